@@ -29,7 +29,7 @@ def generate(
     difficulties: options.Difficulties = None,
     task: Annotated[
         list[str] | None,
-        typer.Option(metavar="KIND", help="write (default), complete, fix, modify, optimise. May repeat."),
+        typer.Option(metavar="KIND", help="write (default), complete, fix, modify, optimise, restate. May repeat."),
     ] = None,
     jobs: options.Jobs = None,
     sandbox: options.Sandbox = options.SandboxName.AUTO,

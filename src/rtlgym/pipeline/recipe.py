@@ -1,11 +1,11 @@
 """Reading a recipe: a TOML file, or the name of one that ships in `recipes/`."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from rtlgym.errors import InputError
 from rtlgym.evaluation.settings import EvalSettings
@@ -15,6 +15,8 @@ from rtlgym.training.settings import Backend, DistillSettings, RlSettings, SftSe
 
 BASE = "base"
 """The name of the model before the first stage."""
+EVAL = "eval"
+"""The name of the first evaluation."""
 
 T = TypeVar("T")
 
@@ -24,18 +26,44 @@ _KINDS = {settings.kind: settings for settings in (SftSettings, RlSettings, Dist
 
 @dataclass(frozen=True)
 class Recipe:
-    """Each stage, by its name, trains the model that the one before it left."""
+    """Each stage, by its name, trains the model that the one before it left. A control stands aside."""
 
     model_name: str
     eval: EvalSettings
     stages: dict[str, TrainSettings]
+    also: dict[str, EvalSettings] = field(default_factory=dict)
+    validation: EvalSettings | None = None
+    controls: dict[str, str] = field(default_factory=dict)
+    """For each stage that is a control, the stage whose start and CPU time it has."""
+    seeds: tuple[int, ...] = ()
+
+    @property
+    def evaluations(self) -> dict[str, EvalSettings]:
+        return {EVAL: self.eval, **self.also}
+
+    def for_seed(self, seed: int) -> "Recipe":
+        stages = {name: replace(stage, seed=stage.seed + seed) for name, stage in self.stages.items()}
+        return replace(self, stages=stages, seeds=())
+
+    def stored(self) -> dict[str, Any]:
+        """The settings for `config.json`, flat, so that a refusal names the one that changed."""
+        stored = {"model_name": self.model_name, "stages": [[name, s.kind] for name, s in self.stages.items()]}
+        tables = {EVAL: self.eval, **self.stages} | {f"[also.{name}]": s for name, s in self.also.items()}
+        for title, settings in (tables | ({"[validation]": self.validation} if self.validation else {})).items():
+            stored |= {f"{title}.{name}": value for name, value in asdict(settings).items()}
+        more = {"also": [*self.also], "validation": bool(self.validation), "controls": self.controls}
+        return stored | more | {"seeds": self.seeds}
+
+
+_Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 
 
 class _Stage(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     kind: Literal["sft", "rl", "distill", "rounds"]
-    name: Annotated[str, Field(pattern=r"^\w[\w-]*$")] | None = None
+    name: _Name | None = None
+    control_for: Annotated[str | None, Field(validation_alias=AliasChoices("control_for", "control-for"))] = None
 
 
 class _File(BaseModel):
@@ -44,7 +72,10 @@ class _File(BaseModel):
     model_name: str
     backend: Backend = "trl"
     renderer_name: str | None = None
+    seeds: list[Annotated[int, Field(ge=0, le=2**31)]] = []
     eval: dict[str, Any]
+    also: dict[_Name, dict[str, Any]] = {}
+    validation: dict[str, Any] | None = None
     stage: Annotated[list[_Stage], Field(min_length=1)]
 
 
@@ -65,13 +96,36 @@ def read_recipe(name: str) -> Recipe:
             raise InputError(f"{where}: `{misplaced[0]}`: one model goes through the whole recipe, so {cure}")
         return _validate(kind, table | shared, where)
 
+    if len(set(file.seeds)) < len(file.seeds):
+        raise InputError(f"{path}: `seeds`: a seed is given twice")
+    if EVAL in file.also:
+        raise InputError(f"{path}, [also.{EVAL}]: that name is taken")
     stages: dict[str, TrainSettings] = {}
+    controls: dict[str, str] = {}
     for number, stage in enumerate(file.stage, 1):
         title, where = stage.name or stage.kind, f"{path}, stage {number}"
         if title in (BASE, *stages):
             raise InputError(f"{where}: the name {title!r} is taken; give the stage a `name` of its own")
-        stages[title] = settings(_KINDS[stage.kind], stage.model_extra or {}, where)
-    return Recipe(file.model_name, settings(EvalSettings, file.eval, f"{path}, [eval]"), stages)
+        new = settings(_KINDS[stage.kind], stage.model_extra or {}, where)
+        if stage.control_for is not None:
+            _check_control(new, stage.control_for, {k: v for k, v in stages.items() if k not in controls}, where)
+            controls[title] = stage.control_for
+        stages[title] = new
+    first = settings(EvalSettings, file.eval, f"{path}, [eval]")
+    also = {name: settings(EvalSettings, table, f"{path}, [also.{name}]") for name, table in file.also.items()}
+    validation = None
+    if file.validation is not None:
+        validation = settings(EvalSettings, {"split": "train"} | file.validation, f"{path}, [validation]")
+    return Recipe(file.model_name, first, stages, also, validation, controls, tuple(file.seeds))
+
+
+def _check_control(control: TrainSettings, of: str, earlier: dict[str, TrainSettings], where: str) -> None:
+    """The SFT stage before the one that is matched tells how long a step of SFT takes."""
+    after_sft = [name for name, before in zip([*earlier][1:], earlier.values(), strict=False) if before.kind == "sft"]
+    if of not in after_sft or earlier[of].kind == "rounds":
+        raise InputError(f"{where}: `control_for` must name an earlier stage that follows an `sft` one, not rounds")
+    if control.kind != "sft" or control.backend != "trl" or control.steps or control.epochs:
+        raise InputError(f"{where}: a control is a local `sft` stage, and its CPU time sets its `steps` and `epochs`")
 
 
 def _validate(kind: type[T], table: dict[str, Any], where: str) -> T:

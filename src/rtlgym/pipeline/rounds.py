@@ -24,7 +24,7 @@ from rtlgym.runs.folder import Run, claim
 from rtlgym.supply.contamination import drop_contaminated
 from rtlgym.supply.generate import generate
 from rtlgym.supply.sources import is_generated, load_problems
-from rtlgym.supply.splits import design_families
+from rtlgym.supply.splits import apart_from
 from rtlgym.training.settings import SftSettings
 from rtlgym.training.stage import Model, carry_out, open_student, plan_stage
 
@@ -62,7 +62,7 @@ class RoundsSettings(SftSettings):
 def choose_validation(settings: RoundsSettings, trained: Sequence[Problem]) -> list[Problem]:
     count, seed = _CANDIDATES_EACH * settings.validation, settings.seed_of(0)
     candidates = load_problems(settings.problems, **settings.filters(), split="train", count=count, seed=seed)
-    if not (fresh := _apart_from(trained, candidates)):
+    if not (fresh := apart_from(trained, candidates)):
         raise InputError(f"earlier stages train on every design of {settings.problems}, so none is left to validate on")
     return fresh[: settings.validation]
 
@@ -86,7 +86,7 @@ def play_rounds(
         best_name, scores = model.name, [best_score]
         data: list[Problem] = []
         for number in range(1, settings.rounds + 1):
-            new = _apart_from(validation, _where_it_fails(settings, number, validation, best_run))
+            new = apart_from(validation, _where_it_fails(settings, number, validation, best_run))
             new = drop_contaminated(new, benchmarks)
             tried = Run(folder / f"{number:02}.samples")
             evaluate_policy(new, model, replace(greedy, samples=settings.samples), tried.path, grader)
@@ -129,10 +129,3 @@ def _where_it_fails(settings: RoundsSettings, number: int, validation: Sequence[
     weights = [max(_LEAST_WEIGHT, fmean(failures[name])) for name in names]
     counts = Counter(Random(seed).choices(names, weights, k=settings.count))
     return [problem for name in names for problem in generate(counts[name], seed, "train", [name])]
-
-
-def _apart_from(others: Sequence[Problem], problems: Sequence[Problem]) -> list[Problem]:
-    ids = {problem.id for problem in others}
-    families = design_families([*others, *problems])
-    taken = {problem.id for family in families if any(p.id in ids for p in family) for problem in family}
-    return [problem for problem in problems if problem.id not in taken]

@@ -1,91 +1,118 @@
 """Running a recipe. Each stage and each evaluation has its own run folder inside the recipe's, and resumes alone."""
 
 import gc
-from collections.abc import Sequence
-from dataclasses import asdict
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from rtlgym.episodes.play import check_prompts
 from rtlgym.errors import InputError
-from rtlgym.evaluation.evaluate import choose_problems, evaluate_policy
+from rtlgym.evaluation.evaluate import evaluate_policy
 from rtlgym.grading.grader import Grader
-from rtlgym.pipeline.recipe import BASE, Recipe
-from rtlgym.pipeline.rounds import RoundsSettings, choose_validation, play_rounds
-from rtlgym.problem import Problem
+from rtlgym.pipeline.checked import Checked, check_recipe
+from rtlgym.pipeline.recipe import BASE, EVAL, Recipe
+from rtlgym.pipeline.rounds import RoundsSettings, play_rounds
 from rtlgym.progress import notice
 from rtlgym.report import refresh
-from rtlgym.runs.folder import Run, claim
-from rtlgym.supply.splits import task_key
-from rtlgym.training.problems import Plan, read_problems
-from rtlgym.training.stage import carry_out, open_student, plan_stage
+from rtlgym.runs.folder import Checkpoint, Run, claim
+from rtlgym.training.stage import Model, carry_out, open_student
 from rtlgym.training.team import is_launched
 
 
-def run_recipe(recipe: Recipe, folder: Path, grader: Grader) -> Run:
-    """Start or resume `recipe` in `folder`. The input of every stage is checked before the first one starts."""
+def run_recipe(recipe: Recipe, folder: Path, grader: Grader, score_base: bool = True) -> Run:
+    """Start or resume `recipe` in `folder`."""
     if is_launched():
         raise InputError("a recipe runs in one process; under `accelerate launch`, run its stages with `rtlgym train`")
-    stored = {"model_name": recipe.model_name, "stages": [[name, s.kind] for name, s in recipe.stages.items()]}
-    for title, settings in {"eval": recipe.eval, **recipe.stages}.items():
-        stored |= {f"{title}.{name}": value for name, value in asdict(settings).items()}
     if Run(folder).summary_path.exists():
-        with claim(folder, "recipe", stored, {}) as run:
+        with claim(folder, "recipe", recipe.stored(), {}) as run:
             notice(f"{folder} is finished. To run it anew, delete it or choose another folder.")
             return run
-
-    judge = grader.under(recipe.eval.grader_settings())
-    graders = {name: grader.under(stage.grader_settings()) for name, stage in recipe.stages.items()}
-    held_out = choose_problems(recipe.eval, judge)
-    judge.prepare(held_out)
-    problems = {name: read_problems(s) for name, s in recipe.stages.items() if not isinstance(s, RoundsSettings)}
-    first = next(iter(recipe.stages.values()))
-    model = open_student(latest := recipe.model_name, first)
-    check_prompts(held_out, model, recipe.eval.max_tokens, recipe.eval.rules)
-    plans: dict[str, Plan] = {}
-    validation: dict[str, list[Problem]] = {}
-    for name, stage in recipe.stages.items():
-        if isinstance(stage, RoundsSettings):
-            validation[name] = choose_validation(stage, [problem for plan in plans.values() for problem in plan.train])
-            check_prompts(validation[name], model, stage.max_tokens)
-        else:
-            plans[name] = plan_stage(problems[name], stage, model, graders[name])
-    _tell_of_overlap(held_out, list(plans.values()))
-
-    with claim(folder, "recipe", stored, grader.versions()) as run:
-        summary = {}
-        for name in (BASE, *recipe.stages):
-            if name != BASE:
-                notice(f"\nStage {name}")
-                if isinstance(stage := recipe.stages[name], RoundsSettings):
-                    trained = play_rounds(stage, validation[name], model, folder / name, graders[name])
-                else:
-                    trained = carry_out(plans[name], model, folder / name, graders[name])
-                latest = str(trained.path) if trained.last_checkpoint() else latest
-                model = open_student(latest, stage)
-                gc.collect()  # A trainer holds its model in reference cycles.
-            notice(f"Scoring {name} on {len(held_out)} problems.")
-            summary[name] = evaluate_policy(held_out, model, recipe.eval, evaluation_of(run, name).path, judge)
-            notice(f"{name}: pass@1 {summary[name]['pass@1']:.1%}")
-            refresh(run, force=True)
-        _gather_logs(run, list(recipe.stages))
+    checked = check_recipe(recipe, grader)
+    with claim(folder, "recipe", recipe.stored(), grader.versions()) as run:
+        steps = _Steps(recipe, checked, run, grader)
+        summary = {BASE: steps.score(BASE, recipe.model_name)} if score_base else {}
+        latest, starts, kept = recipe.model_name, dict[str, str](), dict[str, int]()
+        for name in recipe.stages:
+            notice(f"\nStage {name}")
+            model = starts[name] = starts[recipe.controls[name]] if name in recipe.controls else latest
+            trained = steps.train(name, model)
+            checkpoint, facts = steps.choose(name, trained)
+            model = str(checkpoint.path) if checkpoint else model
+            if checkpoint and name not in recipe.controls:
+                latest, kept[name] = model, checkpoint.step
+            summary[name] = steps.score(name, model) | facts
+        _gather_logs(run, list(recipe.stages), kept)
         run.write_summary(summary)
         return run
 
 
-def evaluation_of(run: Run, stage: str) -> Run:
-    return Run(run.path / f"{stage}.eval")
+def evaluation_of(run: Run, stage: str, name: str = EVAL) -> Run:
+    return Run(run.path / (f"{stage}.eval" if name == EVAL else f"{stage}.{name}.eval"))
 
 
-def _tell_of_overlap(held_out: Sequence[Problem], plans: Sequence[Plan]) -> None:
-    trained = {task_key(problem) for plan in plans for problem in plan.train}
-    if shared := sum(task_key(problem) in trained for problem in held_out):
-        notice(
-            f"Warning: {shared} of the {len(held_out)} problems of [eval] are trained on, so its scores will flatter."
-        )
+@dataclass(frozen=True)
+class _Steps:
+    recipe: Recipe
+    checked: Checked
+    run: Run
+    grader: Grader
+
+    def train(self, name: str, model: str) -> Run:
+        stage, folder = self.recipe.stages[name], self.run.path / name
+        grader = self.grader.under(stage.grader_settings())
+        if isinstance(stage, RoundsSettings):
+            return play_rounds(stage, self.checked.rounds[name], self._open(model), folder, grader)
+        plan = self.checked.plans[name]
+        if name in self.recipe.controls:
+            plan = replace(plan, settings=replace(stage, steps=self._steps_of_control(name)))
+        return carry_out(plan, self._open(model), folder, grader)
+
+    def choose(self, name: str, trained: Run) -> tuple[Checkpoint | None, dict[str, Any]]:
+        """The last checkpoint, or the last of those that are best on the validation problems; and facts about it."""
+        checkpoints, settings = trained.kept_checkpoints(), self.recipe.validation
+        facts: dict[str, Any] = {"cpu_seconds": round(seconds)} if (seconds := trained.cpu_seconds()) else {}
+        if settings and len(checkpoints) > 1:
+            judge, scores = self.grader.under(settings.grader_settings()), {}
+            for checkpoint in checkpoints:
+                model, folder = self._open(str(checkpoint.path)), self.run.path / f"{name}.{checkpoint.step}.validation"
+                scores[checkpoint.step] = evaluate_policy(self.checked.validation, model, settings, folder, judge)["pass@1"]
+                notice(f"{name}, step {checkpoint.step}: pass@1 {scores[checkpoint.step]:.1%} on validation")
+            checkpoints.sort(key=lambda checkpoint: scores[checkpoint.step])
+            facts |= {"validation": scores, "step": checkpoints[-1].step}
+        return checkpoints[-1] if checkpoints else None, facts
+
+    def score(self, stage: str, model_name: str) -> dict[str, Any]:
+        model, summaries = self._open(model_name), {}
+        for name, settings in self.recipe.evaluations.items():
+            problems, title = self.checked.scored[name], stage if name == EVAL else f"{stage}, {name}"
+            notice(f"Scoring {title} on {len(problems)} problems.")
+            folder, judge = evaluation_of(self.run, stage, name).path, self.grader.under(settings.grader_settings())
+            summaries[name] = evaluate_policy(problems, model, settings, folder, judge)
+            if name in self.checked.overlap:
+                summaries[name]["overlap"] = self.checked.overlap[name]
+            notice(f"{title}: pass@1 {summaries[name]['pass@1']:.1%}")
+        refresh(self.run, force=True)
+        return summaries.pop(EVAL) | ({"also": summaries} if summaries else {})
+
+    def _open(self, name: str) -> Model:
+        gc.collect()  # A trainer holds the model before this one in reference cycles.
+        return open_student(name, next(iter(self.recipe.stages.values())))
+
+    def _steps_of_control(self, name: str) -> int:
+        """As many as take the matched stage's CPU time, at the pace of the SFT before that."""
+        names, plans = [n for n in self.recipe.stages if n not in self.recipe.controls], self.checked.plans
+        matched = self.recipe.controls[name]
+        sft = names[names.index(matched) - 1]
+        share = Run(self.run.path / matched).cpu_seconds() / Run(self.run.path / sft).cpu_seconds()
+        return max(1, math.ceil(share * plans[sft].steps * plans[sft].batch_size / plans[name].batch_size))
 
 
-def _gather_logs(run: Run, stages: Sequence[str]) -> None:
-    """Give the recipe's folder the logs of a run, so that whatever reads one stage reads the whole."""
+def _gather_logs(run: Run, stages: list[str], kept: Mapping[str, int]) -> None:
+    """Give the recipe's folder the logs of a run, so that whatever reads one stage reads the whole.
+
+    Its checkpoints are those that lead to the result: each stage's, up to the step that was `kept`.
+    """
     for log in (run.metrics, run.rollouts, run.checkpoints):
         log.path.unlink(missing_ok=True)
     for name in stages:
@@ -93,5 +120,7 @@ def _gather_logs(run: Run, stages: Sequence[str]) -> None:
         run.metrics.append({"stage_name": name} | row for row in stage.metrics)
         run.rollouts.append({"stage_name": name} | row for row in stage.rollouts)
         run.checkpoints.append(
-            {"stage_name": name} | row | {"path": f"{name}/{row['path']}"} for row in stage.checkpoints
+            {"stage_name": name} | row | {"path": f"{name}/{row['path']}"}
+            for row in stage.checkpoints
+            if row["step"] <= kept.get(name, 0)
         )

@@ -44,7 +44,7 @@ def _parts(run: Run) -> Iterator[Run]:
         return
     stages = [name for name, _ in (run.config() or {})["settings"].get("stages", ())]
     order = {name: place for place, name in enumerate(stages, 1)}
-    for path in sorted(run.path.iterdir(), key=lambda path: (order.get(path.stem, 0), path.name)):
+    for path in sorted(run.path.iterdir(), key=lambda path: (order.get(path.name.partition(".")[0], 0), path.name)):
         if not path.is_symlink() and Run(path).config():
             yield from _parts(Run(path))
 

@@ -82,13 +82,20 @@ class Run:
     def write_summary(self, summary: Mapping[str, Any]) -> None:
         _replace(self.summary_path, summary)
 
-    def last_checkpoint(self) -> Checkpoint | None:
-        saved = [Checkpoint(row["step"], self.path / row["path"]) for row in self.checkpoints]
-        return next((checkpoint for checkpoint in reversed(saved) if checkpoint.path.is_dir()), None)
+    def kept_checkpoints(self) -> list[Checkpoint]:
+        saved = (Checkpoint(row["step"], self.path / row["path"]) for row in self.checkpoints)
+        return [checkpoint for checkpoint in saved if checkpoint.path.is_dir()]
 
-    def add_checkpoint(self, step: int, path: Path) -> None:
+    def last_checkpoint(self) -> Checkpoint | None:
+        return next(reversed(self.kept_checkpoints()), None)
+
+    def add_checkpoint(self, step: int, path: Path, **more: float) -> None:
         """Call this once all of the checkpoint's files are written."""
-        self.checkpoints.append([{"step": step, "path": path.relative_to(self.path).as_posix()}])
+        self.checkpoints.append([{"step": step, "path": path.relative_to(self.path).as_posix(), **more}])
+
+    def cpu_seconds(self) -> float:
+        """Of the local training steps that were kept."""
+        return sum(row.get("cpu_seconds", 0) for row in self.checkpoints)
 
     def rewind(self) -> Checkpoint | None:
         """Go back to the last checkpoint. The steps after it run again, so their rows go."""
@@ -150,7 +157,7 @@ def claim(
 
 def _has_results_within(run: Run) -> bool:
     """A recipe's first results are in the folders of its stages."""
-    return run.has_results() or any(Run(file.parent).has_results() for file in run.path.glob("*/config.json"))
+    return run.has_results() or any(_has_results_within(Run(file.parent)) for file in run.path.glob("*/config.json"))
 
 
 def _refuse_changes(

@@ -66,6 +66,15 @@ def find_hits(problems: Sequence[Problem], benchmarks: Benchmarks) -> Iterator[H
                     break
 
 
+def copied_from(benchmark: Sequence[Problem], problems: Sequence[Problem]) -> list[str]:
+    """The ids of the benchmark's problems that any of `problems` copies."""
+    searches, ids = _searches(benchmark), set[str]()
+    for problem in progress(problems, len(problems), "Comparing"):
+        for rule, sets in _features(problem, with_parts=True).items():
+            ids.update(id for features in sets for _, id in searches[rule].copies(features))
+    return sorted(ids)
+
+
 def drop_contaminated(problems: Sequence[Problem], benchmarks: Benchmarks) -> list[Problem]:
     """The problems that copy nothing in `benchmarks`, with a notice about the rest."""
     hits = {hit.id: hit for hit in find_hits(problems, benchmarks)} if benchmarks else {}

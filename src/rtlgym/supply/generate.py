@@ -10,6 +10,7 @@ from rtlgym.errors import InputError
 from rtlgym.problem import DESIGN, Check, Problem
 from rtlgym.supply.families import FAMILIES
 from rtlgym.supply.families._chance import Dice, Style, roll
+from rtlgym.supply.families._module import Module
 
 _SPLITS = ("train", "test", "unseen")
 _ONE_TEST_DESIGN_IN = 5
@@ -47,6 +48,12 @@ def from_id(id: str) -> Problem | None:
     """The problem that `generate` gives this id, or None if it gives it to none."""
     match = _parse(id)
     return _problem(match[1], match[2], int(match[3]), int(match[4])) if match else None
+
+
+def module_of(id: str) -> Module | None:
+    """The ports and the behaviour behind a generated problem."""
+    match = _parse(id)
+    return _module(match[1], match[2], id) if match else None
 
 
 def is_generated_id(id: str) -> bool:
@@ -100,13 +107,16 @@ def _choose(name: str, split: str, dice: Dice) -> tuple:
     return spec
 
 
+def _module(name: str, split: str, id: str) -> Module:
+    return FAMILIES[name].write(_choose(name, split, Dice(id)), Style(id))
+
+
 def _problem(name: str, split: str, seed: int, index: int) -> Problem:
     family, id = FAMILIES[name], f"{name}-{split}-{seed}-{index}"
-    style = Style(id)
-    module = family.write(_choose(name, split, Dice(id)), style)
+    module = _module(name, split, id)
     return Problem(
         id=id,
-        prompt=module.prompt(style, family.difficulty),
+        prompt=module.prompt(Style(id), family.difficulty),
         check=Check.TRACE,
         top=module.name,
         reference={DESIGN: module.verilog},

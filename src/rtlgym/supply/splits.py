@@ -53,6 +53,14 @@ def design_families(problems: Sequence[Problem]) -> list[list[Problem]]:
     return list(families.values())
 
 
+def apart_from(others: Sequence[Problem], problems: Sequence[Problem]) -> list[Problem]:
+    """The `problems` that share a design family with none of the `others`."""
+    ids = {problem.id for problem in others}
+    families = design_families([*others, *problems])
+    taken = {problem.id for family in families if any(p.id in ids for p in family) for problem in family}
+    return [problem for problem in problems if problem.id not in taken]
+
+
 def hold_out(problems: Sequence[Problem], most: int, seed: int) -> tuple[list[Problem], list[Problem]]:
     """Train and test problems. A tenth is held out, up to `most`, so a set of under ten is all trained on.
 

@@ -1,7 +1,7 @@
 """Tasks, derived from any problem that has a reference.
 
-A derived task keeps its origin's test and reference, and adds a starting file, which is tried on that test first. Its
-id is `ORIGIN+KIND-NUMBER`. The number says which starting file, so the id rebuilds the task with no simulator.
+A derived task keeps its origin's test and reference. Most add a starting file, which is tried on that test first. The
+id is `ORIGIN+KIND-NUMBER`. The number says which file or layout, so the id rebuilds the task with no simulator.
 """
 
 import operator
@@ -19,6 +19,7 @@ from rtlgym.supply.families._chance import roll
 from rtlgym.supply.generate import from_id
 from rtlgym.supply.kinds import KINDS, Start, Workshop
 from rtlgym.supply.relatives import Relatives
+from rtlgym.supply.restate import LAYOUTS, RESTATE, restate
 from rtlgym.verdict import Status
 
 WRITE = "write"
@@ -32,8 +33,8 @@ def task_kinds(kinds: Sequence[str]) -> list[str]:
     """The kinds that are named, once each. An item may be a list, such as `fix,modify`. None means `write`."""
     names = list(dict.fromkeys(name.strip() for given in kinds for name in given.split(",")))
     for name in names:
-        if name != WRITE and name not in KINDS:
-            raise InputError(f"unknown task kind {name!r}; the kinds are {', '.join([WRITE, *KINDS])}")
+        if name not in (WRITE, RESTATE, *KINDS):
+            raise InputError(f"unknown task kind {name!r}; the kinds are {', '.join([WRITE, *KINDS, RESTATE])}")
     return names or [WRITE]
 
 
@@ -62,6 +63,8 @@ def rebuild(id: str) -> Problem | None:
     if match is None:
         return from_id(id)
     origin, kind, number = from_id(match[1]), match[2], int(match[3])
+    if origin and kind == RESTATE:
+        return restate(origin, number)
     if origin is None or kind not in KINDS:
         return None
     starts = KINDS[kind].starts(origin, Workshop(operator.call, Relatives([])))
@@ -72,6 +75,8 @@ def _attempt(problem: Problem, kind: str, shop: Workshop, grader: Grader, seed: 
     """The task, or why there is none."""
     if kind == WRITE:
         return problem
+    if kind == RESTATE:
+        return restate(problem, roll(f"{seed}/{problem.id}") % len(LAYOUTS)) or "a prompt that is not generated"
     if not problem.reference:
         return "no reference"
     if problem.unsupported or problem.check is Check.NONE:

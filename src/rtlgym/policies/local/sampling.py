@@ -32,19 +32,33 @@ class Request:
 def sample(network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]) -> list[Tokens]:
     """One reply for each request, with its stop token if it wrote one."""
     draw = _sample_shared if can_share_prefixes(network.config) else _sample_stock
-    return [reply for batch in _batches(network, requests) for reply in draw(network, batch, temperature, stops)]
+    order = sorted(range(len(requests)), key=lambda index: len(requests[index].prompt))
+    batches = _batches(network, [requests[index] for index in order])
+    replies = [reply for batch in batches for reply in draw(network, batch, temperature, stops)]
+    return [reply for _, reply in sorted(zip(order, replies, strict=True))]
 
 
 def _batches(network: Any, requests: Sequence[Request]) -> Iterator[Sequence[Request]]:
-    """Runs of requests whose keys and values fit in memory together."""
+    """Runs of requests, which come shortest first, whose keys and values fit in memory together.
+
+    Each new token reads the weights and the padding. So a run also ends before its padding outweighs the weights.
+    """
     config = network.config.get_text_config()
     heads = getattr(config, "num_attention_heads", 1)
     size = getattr(config, "head_dim", None) or config.hidden_size // heads
     per_layer = 2 * (getattr(config, "num_key_value_heads", None) or heads) * size * network.dtype.itemsize
     memory = torch.cuda.mem_get_info()[0] // 2 if network.device.type == "cuda" else _CPU_CACHE_BYTES
-    longest = max((len(r.prompt) for r in requests), default=1) + max((r.limit for r in requests), default=0)
-    rows = max(1, memory // (per_layer * config.num_hidden_layers * longest))
-    return (requests[start : start + rows] for start in range(0, len(requests), rows))
+    per_token, limit = per_layer * config.num_hidden_layers, max((request.limit for request in requests), default=0)
+    weights = network.get_memory_footprint()
+    start = tokens = 0
+    for index, request in enumerate(requests):
+        rows, width = index - start + 1, len(request.prompt)
+        tokens += width
+        if rows > 1 and (per_token * rows * (width + limit) > memory or per_token * (rows * width - tokens) > weights):
+            yield requests[start:index]
+            start, tokens = index, width
+    if requests:
+        yield requests[start:]
 
 
 def _sample_shared(

@@ -13,6 +13,7 @@ from transformers.pytorch_utils import Conv1D
 
 from rtlgym.policies.local.model import LocalModel
 from rtlgym.runs.folder import Run
+from rtlgym.tools.clock import cpu_seconds
 from rtlgym.training.journal import Journal
 from rtlgym.training.problems import Plan
 from rtlgym.training.settings import Tracker
@@ -86,6 +87,9 @@ class _Reporter(TrainerCallback):
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
 
+    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        self._cpu_seconds = cpu_seconds()
+
     def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         control.should_save = self._journal.checkpoint_due(state.global_step)
 
@@ -100,4 +104,6 @@ class _Reporter(TrainerCallback):
         team, step = join_team(), state.global_step
         team.wait()  # Each process saves its own random state.
         if team.leads:
-            self._journal.run.add_checkpoint(step, Path(args.output_dir, f"checkpoint-{step}"))
+            before, self._cpu_seconds = self._cpu_seconds, cpu_seconds()
+            path = Path(args.output_dir, f"checkpoint-{step}")
+            self._journal.run.add_checkpoint(step, path, cpu_seconds=round(self._cpu_seconds - before, 2))
