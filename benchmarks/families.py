@@ -112,9 +112,8 @@ def long_simulation(problem: Problem, mutant: str, grader: Grader, steps: int) -
     renamed = rename(mutant, {name: f"mutant_{name}" for name, _, _ in unit_spans(mutant)})
     with grader.bench.sandbox.job(icarus.folders()) as job:
         job.write("job", {"miter.sv": miter + "\n" + reference + renamed})
-        if not icarus.compile_sources(job, ["miter.sv"], ["miter"]).ok:
-            return "invalid"
-        said = icarus.simulate(job, Limits(cpu_seconds=3 + steps / 10_000)).output.split()
+        outcomes = icarus.simulate(job, ["miter.sv"], ["miter"], (), Limits(cpu_seconds=3 + steps / 10_000))
+    said = outcomes[-1].output.split() if outcomes[0].ok else []
     return next((word for word in ("differ", "same") if word in said), "invalid")
 
 

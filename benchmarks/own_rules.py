@@ -47,8 +47,8 @@ def plain_run(
     with grader.bench.sandbox.job(icarus.folders()) as job:
         job.write("job", files)
         sources = [name for name in files if name.endswith((".v", ".sv"))]
-        compiled = job.run([*icarus.compiler_command(job), "-g2012", *flags, "-o", "sim.vvp", *sources], limits)
-        outcome = icarus.simulate(job, limits) if compiled.ok else compiled
+        outcomes = icarus.simulate(job, sources, (), flags, limits)
+        compiled, outcome = outcomes[0], outcomes[-1]
         return compiled.output, outcome.output if compiled.ok and not outcome.exceeded else ""
 
 

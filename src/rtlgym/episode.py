@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
+from rtlgym.errors import tells_of_no_room
 from rtlgym.verdict import Verdict
 
 
@@ -46,6 +47,11 @@ class Episode:
     def verdict(self) -> Verdict:
         """The verdict on the last answer."""
         return self.verdicts[-1]
+
+    def stop_if_disk_full(self) -> None:
+        """A run must not log such an error for good: once there is room, it can play the episode again."""
+        if not self.verdict.judged and tells_of_no_room(self.verdict.feedback):
+            raise OSError(self.verdict.feedback)
 
     def to_dict(self, with_prompt: bool = False) -> dict[str, Any]:
         """A row of `rollouts.jsonl`. With its `id` and `completion` it is a row of an answers file too."""

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -37,6 +38,14 @@ def test_verdicts_come_in_order_plain_or_async(grader):
         return await asyncio.gather(*(grader.grade_async(PROBLEM, reply) for reply in replies))
 
     assert [verdict.status for verdict in asyncio.run(together())] == expected
+
+
+def test_verdicts_keep_their_order_when_repeated_problems_are_held_back(monkeypatch):
+    monkeypatch.setattr("rtlgym.grading.grader._QUEUED_PER_JOB", 2)
+    names = [name for name, count in zip("abcab", (5, 1, 3, 2, 4), strict=True) for _ in range(count)]
+    answers = [(replace(PROBLEM, id=name, unsupported=str(index)), "") for index, name in enumerate(names)]
+    with Grader(2, cache=False) as grader:
+        assert [verdict.feedback for verdict in grader.grade_many(answers)] == [str(i) for i in range(len(names))]
 
 
 def test_landlock_gives_the_same_verdicts(grader):

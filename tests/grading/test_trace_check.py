@@ -85,7 +85,7 @@ def test_a_broken_reference_is_an_error(grader, body):
 
 
 def trace(rows):
-    return Trace.of([], [Port("y", "output", 3)], "".join(f" {row}\n" for row in rows).encode())
+    return Trace.of([], [Port("y", "output", 3)], "".join(rows).encode())
 
 
 @given(st.lists(st.tuples(st.text("01x", min_size=3, max_size=3), st.text("01xz", min_size=3, max_size=3)), min_size=1))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rtlgym import Grader
-from rtlgym.pipeline.recipe import Recipe, read_recipe
+from rtlgym.pipeline.recipe import read_recipe
 from rtlgym.pipeline.run import run_recipe
 
 
@@ -23,8 +23,14 @@ def run_small(name, model, benchmark, folder):
 
     recipe = read_recipe(name)
     stages = {title: shrunk(stage) for title, stage in recipe.stages.items()}
+    stages |= {title: replace(stages[title], steps=None) for title in recipe.controls}
+    also = {title: shrunk(settings) for title, settings in recipe.also.items()}
+    validation = recipe.validation and shrunk(recipe.validation)
+    recipe = replace(
+        recipe, model_name=model, eval=shrunk(recipe.eval), stages=stages, also=also, validation=validation
+    )
     with Grader() as grader:
-        return run_recipe(Recipe(model, shrunk(recipe.eval), stages), Path(folder), grader)
+        return run_recipe(recipe.for_seed(0), Path(folder), grader)
 
 
 if __name__ == "__main__":

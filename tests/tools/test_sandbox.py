@@ -22,7 +22,7 @@ SMALL = Limits(cpu_seconds=0.5, memory_bytes=128 * MIB, output_bytes=MIB, disk_b
 def job(request):
     if fault := sandbox_fault(request.param):
         pytest.skip(f"{request.param} does not work here: {fault}")
-    with Sandbox(request.param).job([PYTHON, Path(sys.base_prefix, "lib")], ("job", "src"), ["src"]) as job:
+    with Sandbox(request.param).job([PYTHON, Path(sys.base_prefix, "lib")], ("job", "src")) as job:
         yield job
     assert not job.root.exists()
 
@@ -39,7 +39,22 @@ def test_a_program_works_in_its_own_folders(job):
     job.write("src", {"deep/in.txt": "héllo"})
     assert shell(job, f"cat {job.inside('src/deep/in.txt')} > out.txt").ok
     assert job.read("job/out.txt").decode() == "héllo"
-    assert not shell(job, f"echo changed > {job.inside('src/deep/in.txt')}").ok
+
+
+def test_programs_in_turn_have_their_own_output_and_caps_and_stop_at_a_failure(job):
+    def run(*scripts):
+        outcomes = job.run_in_turn([(["sh", "-c", script], limits) for script, limits in scripts])
+        return [(outcome.code, outcome.output[:8], outcome.exceeded) for outcome in outcomes]
+
+    assert run(("printf one", SMALL), ("printf two; exit 3", SMALL), ("printf no", SMALL)) == [
+        (0, "one", None),
+        (3, "two", None),
+    ]
+    much = "yes | head -c 3000000"
+    assert [exceeded for _, _, exceeded in run((much, Limits()), (much, SMALL))] == [None, "1 MB of output"]
+    assert [exceeded for _, _, exceeded in run((much, SMALL), (much, Limits()))] == ["1 MB of output"]
+    with pytest.raises(SetupError, match="cannot launch nothing"):
+        job.run_in_turn([(["true"], SMALL), (["nothing"], SMALL)])
 
 
 def test_files_outside_cannot_be_read_or_changed(job, tmp_path):

@@ -1,5 +1,7 @@
 """`rtlgym grade`"""
 
+from collections.abc import Iterator
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +11,7 @@ from rtlgym.cli import options
 from rtlgym.cli.grader import Ray, open_grader
 from rtlgym.errors import InputError
 from rtlgym.grading.settings import GraderSettings, Simulator
+from rtlgym.problem import Problem
 from rtlgym.rewards import Reward, RewardName
 from rtlgym.verdict import Verdict
 
@@ -65,20 +68,24 @@ def _grade_answers(grader: "Grader", spec: str, path: str, ids: list[str], score
     from rtlgym.progress import notice, progress
     from rtlgym.supply.sources import load_answers, load_problems
 
-    pairs = load_answers(spec, path)
-    if ids:
-        wanted = {problem.id for problem in load_problems(spec, ids=ids)}
-        pairs = [pair for pair in pairs if pair[0].id in wanted]
-        if not pairs:
-            raise InputError(f"{path} has no answer for {', '.join(ids)}")
+    answers = load_answers(spec, path)
+    wanted = {problem.id for problem in load_problems(spec, ids=ids)} if ids else None
+
+    def chosen() -> Iterator[tuple[Problem, str]]:
+        return (answer for answer in answers if wanted is None or answer[0].id in wanted)
+
+    count = sum(1 for _ in chosen()) if ids else len(answers)
+    if not count:
+        raise InputError(f"{path} has no answer for {', '.join(ids)}")
     statuses: Counter[str] = Counter()
     proofs: Counter[str] = Counter()
-    grader.prepare({problem.id: problem for problem, _ in pairs}.values())
-    for (problem, _), verdict in zip(pairs, progress(grader.grade_many(pairs), len(pairs), "Grading"), strict=True):
+    grader.prepare(problem for problem, _ in chosen())
+    shown, graded = tee(chosen())
+    for (problem, _), verdict in zip(shown, progress(grader.grade_many(graded), count, "Grading"), strict=True):
         statuses[verdict.status] += 1
         proofs.update([verdict.proof.result] if verdict.proof else [])
         _show(problem.id, verdict, score, as_json)
-    notice(f"{len(pairs)} answers: {counts(statuses)}" + (f". Proofs: {counts(proofs)}" if proofs else ""))
+    notice(f"{count} answers: {counts(statuses)}" + (f". Proofs: {counts(proofs)}" if proofs else ""))
 
 
 def _grade_design(

@@ -11,6 +11,7 @@ from rtlgym.cli import options
 def run(
     recipe: Annotated[str, typer.Argument(metavar="RECIPE", help="A TOML file, or a shipped recipe such as demo.")],
     log_path: Annotated[Path, typer.Option(help="The run folder.")],
+    seed: Annotated[int | None, typer.Option(help="Run only this one of the recipe's seeds.")] = None,
     jobs: options.Jobs = None,
     sandbox: options.Sandbox = options.SandboxName.AUTO,
 ) -> None:
@@ -19,9 +20,13 @@ def run(
     from rtlgym.pipeline.outcome import describe_outcome
     from rtlgym.pipeline.recipe import read_recipe
     from rtlgym.pipeline.run import run_recipe
+    from rtlgym.pipeline.study import run_seed, run_study
     from rtlgym.progress import printable
 
     steps = read_recipe(recipe)
     with Grader(jobs, sandbox=sandbox) as grader:
-        finished = run_recipe(steps, log_path, grader)
-    print("\n" + printable(describe_outcome(finished)))
+        if seed is not None:
+            finished = run_seed(steps, seed, log_path, grader)
+        else:
+            finished = (run_study if steps.seeds else run_recipe)(steps, log_path, grader)
+    print("\n" + printable(describe_outcome(steps, finished)))

@@ -44,6 +44,8 @@ _FLAGS = {
     "learning_rate": _flag(float, "AdamW's learning rate."),
     "lr_schedule": _flag(Schedule, "linear falls to 0 at the last step."),
     "lora_rank": _flag(int, "The rank of a new adapter. A model that has one keeps it."),
+    "load_in_4bit": _flag(bool, "Hold the base weights in 4 bits. Needs bitsandbytes.", "--load-in-4bit"),
+    "vllm": _flag(bool, "Sample the rollouts with vLLM, on the GPU that trains. Needs vllm.", "--vllm"),
     "loss_fn": _flag(LossFn, "Tinker's loss. Locally the two are the same."),
     "reward": options.RewardChoice,
     "format_coef": options.FormatCoef,
@@ -70,7 +72,7 @@ _FLAGS = {
     "categories": options.Categories,
     "difficulties": options.Difficulties,
     "tasks": _flag(
-        list[str] | None, "A task to make of a problem: write, complete, fix, modify, optimise. May repeat.", "--task"
+        list[str] | None, "A kind of task: write, complete, fix, modify, optimise, restate. May repeat.", "--task"
     ),
     "decontaminate": _flag(list[str] | None, "Drop the problems that overlap this benchmark. May repeat."),
     "allow_untested": _flag(bool, "Keep the problems with no test, which reward compiling.", "--allow-untested"),

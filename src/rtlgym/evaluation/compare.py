@@ -15,7 +15,7 @@ from rtlgym.runs.folder import Run
 
 
 @dataclass(frozen=True)
-class _Scores:
+class Scores:
     by_problem: dict[str, float]
     problems: int
     problem_set: str
@@ -23,7 +23,7 @@ class _Scores:
 
 def compare(first: Path, second: Path, k: int = 1) -> dict[str, Any]:
     """pass@k of `second` less that of `first`."""
-    a, b = _read(first, k), _read(second, k)
+    a, b = read_scores(first, k), read_scores(second, k)
     if a.problem_set == b.problem_set:
         ids, count = sorted(a.by_problem | b.by_problem), a.problems
     else:
@@ -45,7 +45,7 @@ def compare(first: Path, second: Path, k: int = 1) -> dict[str, Any]:
     }
 
 
-def _read(folder: Path, k: int) -> _Scores:
+def read_scores(folder: Path, k: int = 1) -> Scores:
     run = Run(folder.parent if folder.name == "summary.json" else folder)
     config, summary = run.config(), run.summary()
     if config is None or not config["kind"].startswith("eval"):
@@ -61,7 +61,7 @@ def _read(folder: Path, k: int) -> _Scores:
     if ungraded := summary["error"] + summary["unsupported"]:
         notice(f"{ungraded} samples in {folder} could not be graded, and count as failed.")
     scores = {id: pass_at_k(tally.samples, tally.passed, k) for id, tally in tallies.items()}
-    return _Scores(scores, summary["problems"], config["settings"]["problem_set"])
+    return Scores(scores, summary["problems"], config["settings"]["problem_set"])
 
 
 def describe_comparison(result: Mapping[str, Any]) -> str:

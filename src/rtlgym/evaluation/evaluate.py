@@ -2,8 +2,9 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
@@ -67,29 +68,31 @@ def evaluate_answers(path: Path, settings: EvalSettings, folder: Path, grader: G
             notice(f"{others} of the {len(problems)} answered problems are not in the {settings.split} split.")
     elif settings.tasks:
         problems = choose_problems(settings, grader)
-        offered = read_answers(path, {problem.id: problem for problem in problems})
+        offered = read_answers(path, problems)
     else:
         offered, problems = load_answers(settings.problems, str(path)), choose_problems(settings, grader)
-    chosen = {problem.id for problem in problems}
-    seen: Counter[str] = Counter()
-    answers = []
-    for problem, reply in offered:
-        seen[problem.id] += 1
-        if problem.id in chosen and (settings.samples is None or seen[problem.id] <= settings.samples):
-            answers.append((problem, reply))
-    if not answers:
+    chosen = {problem.id: problem for problem in problems}
+
+    def answers() -> Iterator[tuple[Problem, str]]:
+        seen: Counter[str] = Counter()
+        for problem, reply in offered:
+            seen[problem.id] += 1
+            if problem.id in chosen and (settings.samples is None or seen[problem.id] <= settings.samples):
+                yield problem, reply
+
+    answered = [chosen[problem.id] for problem, _ in answers()]
+    if not answered:
         raise InputError(f"{path} has no answer to any of the chosen problems")
-    if left_out := len(offered) - len(answers):
+    if left_out := len(offered) - len(answered):
         notice(f"Left out {left_out} of {len(offered)} answers: to other problems, or past --samples.")
-    grader.prepare([problem for problem in problems if seen[problem.id]])
-    stored = {"answers": str(path), "answer_set": short_hash([problem.id, reply] for problem, reply in answers)}
+    grader.prepare(answered)
+    stored = {"answers": str(path), "answer_set": short_hash([problem.id, reply] for problem, reply in answers())}
     stored = asdict(settings) | stored | {"problem_set": fingerprint(problems)}
     with claim(folder, "eval-answers", stored, grader.versions(), (*settings.free_on_resume, "answers")) as run:
-        done = _resume(run, len(answers))
-        left = [index for index in range(len(answers)) if index not in done]
-        verdicts = zip(left, grader.grade_many(answers[index] for index in left), strict=True)
-        episodes = ((index, given(*answers[index], verdict)) for index, verdict in verdicts)
-        _record(run, [problem for problem, _ in answers], episodes, done)
+        done = _resume(run, len(answered))
+        left, graded = tee(item for item in enumerate(answers()) if item[0] not in done)
+        verdicts = zip(left, grader.grade_many(answer for _, answer in graded), strict=True)
+        _record(run, answered, ((index, given(*answer, verdict)) for (index, answer), verdict in verdicts), done)
         run.write_summary(summary := summarise(problems, run.rollouts))
         return summary
 
@@ -115,6 +118,7 @@ def _record(run: Run, problems: Sequence[Problem], episodes: Iterable[tuple[int,
     """`problems` has the problem of each sample."""
     prompted = {problems[index].id for index in done}
     for index, episode in progress(episodes, len(problems) - len(done), "Evaluating"):
+        episode.stop_if_disk_full()
         row = {"sample": index} | episode.to_dict(with_prompt=episode.problem_id not in prompted)
         if episode.problem_id not in prompted:
             row.setdefault("prompt", opening(problems[index])[0].text)

@@ -31,6 +31,7 @@ A = TypeVar("A")
 T = TypeVar("T")
 Code = str | Mapping[str, str]
 """A reply, or files by name."""
+Answer = tuple[Problem, str]
 
 _QUEUED_PER_JOB = 64
 
@@ -78,7 +79,13 @@ class Grader:
 
     def grade_many(self, answers: Iterable[tuple[Problem, str]]) -> Iterator[Verdict]:
         """Grade pairs of a problem and a reply in parallel, and yield their verdicts in order."""
-        return self.map(lambda answer: self._grade(*answer), answers)
+        early: dict[int, Verdict] = {}
+        due = 0
+        for index, verdict in self.map(lambda item: (item[0], self._grade(*item[1])), self._firsts_first(answers)):
+            early[index] = verdict
+            while due in early:
+                yield early.pop(due)
+                due += 1
 
     def grade_files(self, problem: Problem, files: Mapping[str, str]) -> Verdict:
         """Grade a design that comes as files, by name, and wait for it."""
@@ -97,9 +104,8 @@ class Grader:
     def prepare(self, problems: Iterable[Problem]) -> None:
         """Install the tools that `problems` need, so that a missing one stops the work before it starts."""
         closer_look.prepare(self.settings, self.bench)
-        for problem in problems:
-            if problem.check is Check.HARNESS and not problem.unsupported:
-                harness.prepare(problem, self.bench)
+        for problem in {p.id: p for p in problems if p.check is Check.HARNESS and not p.unsupported}.values():
+            harness.prepare(problem, self.bench)
 
     def versions(self) -> dict[str, str]:
         """The versions of the tools that decide verdicts."""
@@ -141,6 +147,20 @@ class Grader:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _firsts_first(self, answers: Iterable[Answer]) -> Iterator[tuple[int, Answer]]:
+        """A problem's first answer runs its reference, and the next ones would only wait. They are held back."""
+        held: deque[tuple[int, Answer]] = deque()
+        previous = None
+        for index, answer in enumerate(answers):
+            if answer[0].id == previous:
+                held.append((index, answer))
+            else:
+                yield index, answer
+            previous = answer[0].id
+            if held and index - held[0][0] >= _QUEUED_PER_JOB * (self.jobs - 1):
+                yield held.popleft()
+        yield from held
 
     def _grade(self, problem: Problem, code: Code) -> Verdict:
         return self._verdict(problem, code, 0, closely=True)

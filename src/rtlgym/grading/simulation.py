@@ -58,15 +58,17 @@ def simulate(problem: Problem, design: Design, bench: Bench, test: Test, limits:
     with _job(bench) as job:
         job.write("job", {**problem.context, **test.reads, _TEST: test.text})
         # The test comes first, so that the design takes its time unit.
-        compiled = _compile(job, bench, [_TEST, *_write(job, problem, design, bench)], test.tops, test.flags)
+        sources = [_TEST, *_write(job, problem, design, bench)]
+        if bench.simulator == Simulator.VERILATOR:
+            compiled = verilator.compile_sources(job, sources, test.tops, test.flags, build=True)
+            outcomes = [compiled, verilator.simulate(job, limits)] if compiled.ok else [compiled]
+        else:
+            outcomes = icarus.simulate(job, sources, test.tops, test.flags, limits, WAVEFORM in test.writes)
+        compiled, outcome = outcomes[0], outcomes[-1]
         if not compiled.ok:
             if compiled.exceeded or _blames(compiled, design):
                 return _compile_failure(compiled, design, Stage.SYNTAX)
             return compile_alone(problem, design, bench) or _compile_failure(compiled, design, Stage.PORTS)
-        if bench.simulator == Simulator.VERILATOR:
-            outcome = verilator.simulate(job, limits)
-        else:
-            outcome = icarus.simulate(job, limits, waveform=WAVEFORM in test.writes)
         if outcome.exceeded:
             feedback = f"The simulation passed its cap of {outcome.exceeded}. Look for an endless loop or a huge array."
             return Verdict(Status.RESOURCE_LIMIT, Stage.TEST, feedback, messages=outcome.output[-_MESSAGE_CHARS:])
@@ -82,7 +84,7 @@ def compile_alone(problem: Problem, design: Design, bench: Bench) -> Verdict | N
     has_top = design.ports is not None
     with _job(bench) as job:
         tops = [problem.top] if problem.top and has_top else []
-        compiled = _compile(job, bench, _write(job, problem, design, bench), tops, build=False)
+        compiled = _compile(job, bench, _write(job, problem, design, bench), tops)
     if not compiled.ok:
         return _compile_failure(compiled, design, Stage.SYNTAX)
     if problem.top and not has_top:
@@ -96,7 +98,7 @@ def compile_without_design(problem: Problem, bench: Bench, test: Test) -> str:
     with _job(bench) as job:
         job.write("job", {_TEST: test.text})
         flags = ["-Wno-MODMISSING" if bench.simulator == Simulator.VERILATOR else "-i"]
-        compiled = _compile(job, bench, [_TEST, *_write(job, problem, Design(), bench)], test.tops, flags, build=False)
+        compiled = _compile(job, bench, [_TEST, *_write(job, problem, Design(), bench)], test.tops, flags)
     return "" if compiled.ok else "\n".join(_errors(compiled)).replace(_TEST, "line")
 
 
@@ -109,11 +111,9 @@ def _job(bench: Bench) -> AbstractContextManager[Job]:
     return bench.sandbox.job(verilator.folders() if bench.simulator == Simulator.VERILATOR else icarus.folders())
 
 
-def _compile(
-    job: Job, bench: Bench, sources: Sequence[str], tops: Sequence[str], flags: Sequence[str] = (), build: bool = True
-) -> Outcome:
+def _compile(job: Job, bench: Bench, sources: Sequence[str], tops: Sequence[str], flags: Sequence[str] = ()) -> Outcome:
     if bench.simulator == Simulator.VERILATOR:
-        return verilator.compile_sources(job, sources, tops, flags, build)
+        return verilator.compile_sources(job, sources, tops, flags, build=False)
     return icarus.compile_sources(job, sources, tops, flags)
 
 

@@ -88,7 +88,7 @@ def _judge(problem: Problem, design: Design, bench: Bench, recording: Recording)
     run = simulate(problem, design, bench, recording.test, recording.limits)
     if isinstance(run, Verdict):
         return run
-    if len(run.written[TRACE]) != len(expected.text):
+    if len(run.written[TRACE]) != expected.size:
         return Verdict(Status.MISMATCH, Stage.TEST, "The simulation did not run to its end.")
     wrong, mismatch = expected.compare(run.written[TRACE])
     if mismatch is None:

@@ -25,11 +25,9 @@ def run_visible(files: Mapping[str, str], testbench: str | None, defines: Sequen
     with bench.sandbox.job(icarus.folders()) as job:
         job.write("job", files)
         flags = ["-grelative-include", *(f"-D{define}" for define in defines)]
-        outcome = icarus.compile_sources(job, design + chosen, (), flags)
-        heading = "It does not compile."
-        if outcome.ok:
-            outcome = icarus.simulate(job, _LIMITS)
-            heading = f"Ran {chosen[0]}." if chosen else "It compiles. There is no testbench."
+        *compiled, outcome = icarus.simulate(job, design + chosen, (), flags, _LIMITS)
+    ran = f"Ran {chosen[0]}." if chosen else "It compiles. There is no testbench."
+    heading = ran if compiled else "It does not compile."
     output = outcome.output.strip()
     if len(output) > 2 * _SHOWN_CHARS:
         output = f"{output[:_SHOWN_CHARS]}\n...\n{output[-_SHOWN_CHARS:]}"

@@ -1,30 +1,39 @@
 """A finished recipe's result for a person: each stage's score, and one problem answered before and after."""
 
+from collections.abc import Mapping
 from textwrap import indent
 
-from rtlgym.pipeline.recipe import BASE
-from rtlgym.pipeline.run import evaluation_of
+from rtlgym.pipeline.recipe import BASE, EVAL, Recipe
+from rtlgym.pipeline.run import evaluation_of, scores_of
 from rtlgym.runs.folder import Run
 from rtlgym.runs.log import Row
 
 _MOST_LINES = 24
 
 
-def describe_outcome(run: Run) -> str:
-    summary = run.summary() or {}
-    last = list(summary)[-1]
-    lines = [*_example(run, last), f"pass@1 on {summary[BASE]['problems']} problems"]
-    previous = None
-    for name, scores in summary.items():
-        change = (
-            f"  ({100 * (scores['pass@1'] - summary[previous]['pass@1']):+.1f} points on {previous})"
-            if previous
-            else ""
-        )
-        apart = "".join(f"  [{scores[key]} {key}]" for key in ("error", "unsupported") if scores[key])
-        lines.append(f"  {name:<{max(map(len, summary))}} {scores['pass@1']:7.1%}{change}{apart}")
-        previous = name
+def describe_outcome(recipe: Recipe, run: Run) -> str:
+    stages = list(run.summary() or {})
+    lines = _example(run, next(name for name in reversed(stages) if name not in recipe.controls))
+    for evaluation in recipe.evaluations:
+        scores = {stage: scores_of(run, stage, evaluation) for stage in stages}
+        last, title = scores[stages[-1]], "" if evaluation == EVAL else f"\n{evaluation}: "
+        overlap = f", of which {len(last['overlap'])} overlap the training set" if "overlap" in last else ""
+        lines.append(f"{title}pass@1 on {last['problems']} problems{overlap}")
+        lines += [f"  {stage:<{max(map(len, stages))}} {_figures(recipe, stage, scores)}" for stage in stages]
     return "\n".join(lines)
+
+
+def _figures(recipe: Recipe, stage: str, scores: Mapping[str, Row]) -> str:
+    own = scores[stage]
+    parts = [f"{own['pass@1']:7.1%}"]
+    if "seeds" in own:
+        parts.append("{:.1%} to {:.1%}".format(*own["intervals"]["pass@1"]))
+        parts.append(f"seeds {', '.join(f'{score:.1%}' for score in own['seeds'].values())}")
+    for rival in filter(scores.__contains__, recipe.rivals_of(stage) if stage != BASE else ()):
+        interval = [100 * end for end in own["gains"][rival]["interval"]] if "gains" in own else None
+        within = ", {:+.1f} to {:+.1f}".format(*interval) if interval else ""
+        parts.append(f"({100 * (own['pass@1'] - scores[rival]['pass@1']):+.1f} points on {rival}{within})")
+    return "  ".join([*parts, *(f"[{own[key]} {key}]" for key in ("error", "unsupported") if own[key])])
 
 
 def _example(run: Run, last: str) -> list[str]:

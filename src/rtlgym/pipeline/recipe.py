@@ -41,6 +41,15 @@ class Recipe:
     def evaluations(self) -> dict[str, EvalSettings]:
         return {EVAL: self.eval, **self.also}
 
+    def before(self, stage: str) -> str:
+        """The stage whose model this one trains, or `BASE`."""
+        line = [BASE, *(name for name in self.stages if name not in self.controls)]
+        return line[line.index(self.controls.get(stage, stage)) - 1]
+
+    def rivals_of(self, stage: str) -> list[str]:
+        """What a stage should beat: the model before it, and its controls."""
+        return [self.before(stage), *(name for name, matched in self.controls.items() if matched == stage)]
+
     def for_seed(self, seed: int) -> "Recipe":
         stages = {name: replace(stage, seed=stage.seed + seed) for name, stage in self.stages.items()}
         return replace(self, stages=stages, seeds=())

@@ -32,16 +32,15 @@ def run_recipe(recipe: Recipe, folder: Path, grader: Grader, score_base: bool = 
     with claim(folder, "recipe", recipe.stored(), grader.versions()) as run:
         steps = _Steps(recipe, checked, run, grader)
         summary = {BASE: steps.score(BASE, recipe.model_name)} if score_base else {}
-        latest, starts, kept = recipe.model_name, dict[str, str](), dict[str, int]()
+        models, kept = {BASE: recipe.model_name}, dict[str, int]()
         for name in recipe.stages:
             notice(f"\nStage {name}")
-            model = starts[name] = starts[recipe.controls[name]] if name in recipe.controls else latest
-            trained = steps.train(name, model)
-            checkpoint, facts = steps.choose(name, trained)
-            model = str(checkpoint.path) if checkpoint else model
+            start = models[recipe.before(name)]
+            checkpoint, facts = steps.choose(name, steps.train(name, start))
+            models[name] = str(checkpoint.path) if checkpoint else start
             if checkpoint and name not in recipe.controls:
-                latest, kept[name] = model, checkpoint.step
-            summary[name] = steps.score(name, model) | facts
+                kept[name] = checkpoint.step
+            summary[name] = steps.score(name, models[name]) | facts
         _gather_logs(run, list(recipe.stages), kept)
         run.write_summary(summary)
         return run
@@ -49,6 +48,12 @@ def run_recipe(recipe: Recipe, folder: Path, grader: Grader, score_base: bool = 
 
 def evaluation_of(run: Run, stage: str, name: str = EVAL) -> Run:
     return Run(run.path / (f"{stage}.eval" if name == EVAL else f"{stage}.{name}.eval"))
+
+
+def scores_of(run: Run, stage: str, name: str) -> dict[str, Any]:
+    """One evaluation of one stage, from a finished recipe's summary."""
+    summary = (run.summary() or {})[stage]
+    return summary if name == EVAL else summary["also"][name]
 
 
 @dataclass(frozen=True)
@@ -62,11 +67,11 @@ class _Steps:
         stage, folder = self.recipe.stages[name], self.run.path / name
         grader = self.grader.under(stage.grader_settings())
         if isinstance(stage, RoundsSettings):
-            return play_rounds(stage, self.checked.rounds[name], self._open(model), folder, grader)
+            return play_rounds(stage, self.checked.rounds[name], self._open(model, name), folder, grader)
         plan = self.checked.plans[name]
         if name in self.recipe.controls:
             plan = replace(plan, settings=replace(stage, steps=self._steps_of_control(name)))
-        return carry_out(plan, self._open(model), folder, grader)
+        return carry_out(plan, self._open(model, name), folder, grader)
 
     def choose(self, name: str, trained: Run) -> tuple[Checkpoint | None, dict[str, Any]]:
         """The last checkpoint, or the last of those that are best on the validation problems; and facts about it."""
@@ -75,15 +80,20 @@ class _Steps:
         if settings and len(checkpoints) > 1:
             judge, scores = self.grader.under(settings.grader_settings()), {}
             for checkpoint in checkpoints:
-                model, folder = self._open(str(checkpoint.path)), self.run.path / f"{name}.{checkpoint.step}.validation"
-                scores[checkpoint.step] = evaluate_policy(self.checked.validation, model, settings, folder, judge)["pass@1"]
+                model, folder = (
+                    self._open(str(checkpoint.path), name),
+                    self.run.path / f"{name}.{checkpoint.step}.validation",
+                )
+                scores[checkpoint.step] = evaluate_policy(self.checked.validation, model, settings, folder, judge)[
+                    "pass@1"
+                ]
                 notice(f"{name}, step {checkpoint.step}: pass@1 {scores[checkpoint.step]:.1%} on validation")
             checkpoints.sort(key=lambda checkpoint: scores[checkpoint.step])
             facts |= {"validation": scores, "step": checkpoints[-1].step}
         return checkpoints[-1] if checkpoints else None, facts
 
     def score(self, stage: str, model_name: str) -> dict[str, Any]:
-        model, summaries = self._open(model_name), {}
+        model, summaries = self._open(model_name, stage), {}
         for name, settings in self.recipe.evaluations.items():
             problems, title = self.checked.scored[name], stage if name == EVAL else f"{stage}, {name}"
             notice(f"Scoring {title} on {len(problems)} problems.")
@@ -95,15 +105,14 @@ class _Steps:
         refresh(self.run, force=True)
         return summaries.pop(EVAL) | ({"also": summaries} if summaries else {})
 
-    def _open(self, name: str) -> Model:
+    def _open(self, model: str, stage: str) -> Model:
+        """As that stage holds it. The base is held as the first stage holds it."""
         gc.collect()  # A trainer holds the model before this one in reference cycles.
-        return open_student(name, next(iter(self.recipe.stages.values())))
+        return open_student(model, self.recipe.stages.get(stage) or next(iter(self.recipe.stages.values())))
 
     def _steps_of_control(self, name: str) -> int:
         """As many as take the matched stage's CPU time, at the pace of the SFT before that."""
-        names, plans = [n for n in self.recipe.stages if n not in self.recipe.controls], self.checked.plans
-        matched = self.recipe.controls[name]
-        sft = names[names.index(matched) - 1]
+        matched, sft, plans = self.recipe.controls[name], self.recipe.before(name), self.checked.plans
         share = Run(self.run.path / matched).cpu_seconds() / Run(self.run.path / sft).cpu_seconds()
         return max(1, math.ceil(share * plans[sft].steps * plans[sft].batch_size / plans[name].batch_size))
 

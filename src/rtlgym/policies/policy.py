@@ -1,7 +1,7 @@
 """What episodes and evaluation know of a model, so that they work with any and import no training library."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
@@ -56,6 +56,16 @@ class Policy(Protocol):
         A last turn of the assistant's is the start of the reply, and only what follows it is returned. A conversation
         that leaves no room gets an empty reply, stopped by `CONTEXT_FULL`.
         """
+
+
+@runtime_checkable
+class Eager(Policy, Protocol):
+    """A policy that can hand over each reply as it ends, while it still writes the others."""
+
+    def reply_each(
+        self, conversations: Sequence[Conversation], sampling: Sampling, take: Callable[[int, Reply], None]
+    ) -> None:
+        """As `reply`. `take` gets each reply with the index of its conversation."""
 
 
 @runtime_checkable

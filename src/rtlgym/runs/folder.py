@@ -2,6 +2,7 @@
 
 import json
 import platform
+import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from rtlgym.errors import InputError
+from rtlgym.errors import InputError, RtlgymError, tells_of_no_room
+from rtlgym.progress import notice
 from rtlgym.runs.log import Log
 
 FORMAT_VERSION = 1
@@ -144,7 +146,7 @@ def claim(
         lock = FileLock(path / ".lock").acquire(blocking=False)
     except Timeout:
         raise InputError(f"another process is writing to {path}; wait for it, or choose another folder") from None
-    with lock:
+    with lock, _resumable(path):
         settings = json.loads(json.dumps(settings))
         config = run.config()
         if config and _has_results_within(run):
@@ -153,6 +155,26 @@ def claim(
             config = {"format_version": FORMAT_VERSION, "kind": kind, "versions": _package_versions() | dict(tools)}
         _replace(path / "config.json", config | {"settings": settings})
         yield run
+
+
+@contextmanager
+def _resumable(path: Path) -> Iterator[None]:
+    """Say what to do after Ctrl-C or a full disk. torch's own error for the second does not name it."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if not Run(path.parent).config():
+            notice(f"Stopped. The same command resumes {path}.")
+        raise
+    except RtlgymError:
+        raise
+    except Exception as error:
+        if not tells_of_no_room(str(error)) and shutil.disk_usage(path).free:
+            raise
+        cause = str(error).partition("\n")[0]
+        raise RtlgymError(
+            f"{path} stopped on a full disk ({cause}). Make room, and the same command resumes"
+        ) from error
 
 
 def _has_results_within(run: Run) -> bool:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from rtlgym.errors import InputError
-from rtlgym.formats.answers import iter_answers, read_answers
+from rtlgym.formats.answers import Answers, read_answers
 from rtlgym.formats.benchmarks import locate
 from rtlgym.formats.problems import read_problems
 from rtlgym.problem import Problem
@@ -49,14 +50,9 @@ def load_problems(
     return kept
 
 
-def load_answers(spec: str, path: str) -> list[tuple[Problem, str]]:
+def load_answers(spec: str, path: str) -> Answers:
     """The answers in `path`, each with its problem. A generated problem is made again from its id."""
-    if is_generated(spec):
-        made = map(rebuild, {problem_id for _, problem_id, _ in iter_answers(path)})
-        problems = [problem for problem in made if problem]
-    else:
-        problems = load_problems(spec)
-    return read_answers(path, {problem.id: problem for problem in problems})
+    return Answers(path, lru_cache(4096)(rebuild)) if is_generated(spec) else read_answers(path, load_problems(spec))
 
 
 def _label(problem: Problem, label: str) -> str:

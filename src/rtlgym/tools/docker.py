@@ -66,4 +66,4 @@ def _run(command: Sequence[str], folder: Path, seconds: float) -> Outcome:
         stderr=subprocess.STDOUT,
         start_new_session=True,
     )
-    return watch(process, _WallLimits(cpu_seconds=seconds, output_bytes=128 * MIB, seconds=seconds), folder)
+    return watch(process, [_WallLimits(cpu_seconds=seconds, output_bytes=128 * MIB, seconds=seconds)], folder)[0]

@@ -6,9 +6,11 @@ Caps are in CPU time, so a busy machine changes no outcome. Wall time is only a 
 import contextlib
 import os
 import selectors
+import shlex
 import signal
 import subprocess
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -31,10 +33,10 @@ class Limits:
     def wall_seconds(self) -> float:
         return 60 + 30 * self.cpu_seconds
 
-    def shell(self) -> list[str]:
-        """A prefix for a command, which sets the kernel's caps on each process. They hold even if we are killed."""
+    def shell(self, command: Sequence[str]) -> str:
+        """A script that becomes `command`, under the kernel's caps on each process. They hold even if we are killed."""
         caps = {"c": 0, "t": int(self.cpu_seconds) + 2, "d": self.memory_bytes // 1024, "f": self.disk_bytes // 512}
-        return ["/bin/sh", "-c", "".join(f"ulimit -{k} {v} 2>&-;" for k, v in caps.items()) + 'exec "$@"', "sh"]
+        return "".join(f"ulimit -{k} {v} 2>&-;" for k, v in caps.items()) + f"exec {shlex.join(command)}"
 
     def describe(self, cap: str) -> str:
         return {
@@ -87,10 +89,13 @@ class Meter:
         return cap
 
 
-def watch(process: subprocess.Popen[bytes], limits: Limits, folder: Path) -> Outcome:
-    """Collect the output of a process that leads its own group, then kill whatever is left of the group."""
+def watch(process: subprocess.Popen[bytes], steps: Sequence[Limits], folder: Path, mark: bytes = b"") -> list[Outcome]:
+    """Collect the output of a process that leads its own group, then kill whatever is left of the group.
+
+    It prints `mark` when a step has succeeded and the next begins. Each step that began has an outcome.
+    """
     assert process.stdout is not None
-    output = bytearray()
+    output, outcomes, (limits, *later), spent = bytearray(), [], steps, 0.0
     cap, meter = None, Meter(process.pid, limits, folder)
     try:
         with selectors.PollSelector() as selector:
@@ -103,6 +108,11 @@ def watch(process: subprocess.Popen[bytes], limits: Limits, folder: Path) -> Out
                 elif selector.select(TICK_SECONDS):
                     chunk = os.read(process.stdout.fileno(), MIB)
                     output += chunk
+                    while later and (end := output.find(mark)) >= 0:
+                        outcomes.append(Outcome(0, output[:end].decode(errors="replace")))
+                        del output[: end + len(mark)]
+                        limits, spent = later.pop(0), max(spent, meter.cpu_seconds)
+                        meter = Meter(process.pid, limits, folder, spent)
                     if not chunk:
                         selector.unregister(process.stdout)
                 elif process.poll() is not None:
@@ -113,7 +123,10 @@ def watch(process: subprocess.Popen[bytes], limits: Limits, folder: Path) -> Out
     text = output.decode(errors="replace")
     if cap is None and process.returncode:
         cap = kernel_cap(process.returncode, text)
-    return Outcome(process.returncode, text, cap and limits.describe(cap), meter.cpu_seconds)
+    return [
+        *outcomes,
+        Outcome(process.returncode, text, cap and limits.describe(cap), max(0, meter.cpu_seconds - spent)),
+    ]
 
 
 def kill(process: subprocess.Popen[bytes]) -> None:

@@ -55,7 +55,9 @@ class Resident:
             with open(reader, "rb", 0) as pipe:  # noqa: PTH123 - a descriptor, not a path
                 with open(writer, "wb", 0):  # noqa: PTH123
                     socket.send_fds(self._control, [b"run"], [writer], socket.MSG_NOSIGNAL)
-                return self._watch(pipe.fileno(), limits)
+                outcome = self._watch(pipe.fileno(), limits)
+            self.job.check_disk(outcome)
+            return outcome
         except BaseException as error:
             self.stop()
             raise ServerLost(str(error)) if isinstance(error, ConnectionError) else error from None

@@ -4,7 +4,10 @@ A program sees the system's programs, the tools that its job names and the job's
 has no network and a scrubbed environment. It shares the kernel with us: this is no virtual machine.
 """
 
+import errno
 import os
+import secrets
+import shutil
 import stat
 import subprocess
 import sys
@@ -16,7 +19,7 @@ from functools import cache
 from pathlib import Path
 
 from rtlgym.errors import InputError, SetupError
-from rtlgym.tools.limits import Limits, Outcome, watch
+from rtlgym.tools.limits import MIB, Limits, Outcome, watch
 from rtlgym.tools.programs import BUBBLEWRAP, find
 
 _SYSTEM = [
@@ -25,6 +28,10 @@ _SYSTEM = [
     if path.exists()
 ]
 _ISOLATING = ("bubblewrap", "landlock")
+_NOT_LAUNCHED = ("bwrap: ", "landlock: ", "sh: 1: exec: ", "sh: line 1: exec: ")
+
+Step = tuple[Sequence[str], Limits]
+"""A command and its caps."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +41,10 @@ class Sandbox:
     name: str
 
     @contextmanager
-    def job(
-        self, tools: Iterable[Path] = (), folders: Sequence[str] = ("job",), read_only: Sequence[str] = ()
-    ) -> Iterator["Job"]:
+    def job(self, tools: Iterable[Path] = (), folders: Sequence[str] = ("job",)) -> Iterator["Job"]:
         """A job with empty `folders` and `tmp`, removed afterwards. Programs can also read and run `tools`."""
         with tempfile.TemporaryDirectory(prefix="rtlgym-") as root:
-            job = Job(self, Path(root).resolve(), tuple(tools), (*folders, "tmp"), tuple(read_only))
+            job = Job(self, Path(root).resolve(), tuple(tools), (*folders, "tmp"))
             for folder in job.folders:
                 (job.root / folder).mkdir()
             yield job
@@ -53,7 +58,6 @@ class Job:
     root: Path
     tools: tuple[Path, ...]
     folders: tuple[str, ...]
-    read_only: tuple[str, ...]
 
     def inside(self, name: str) -> str:
         """The absolute path of `name` as programs see it. Only bubblewrap can put the folders at the root."""
@@ -77,11 +81,26 @@ class Job:
         self, command: Sequence[str], limits: Limits, cwd: str | None = None, env: Mapping[str, str] | None = None
     ) -> Outcome:
         """Run a program to its end, or to a cap. SetupError means that it could not be launched."""
-        process = self.start([*limits.shell(), *command], cwd, env, subprocess.DEVNULL)
-        outcome = watch(process, limits, self.root)
-        if outcome.code and outcome.output.startswith(("bwrap: ", "landlock: ", "sh: 1: exec: ", "sh: line 1: exec: ")):
-            raise SetupError(f"cannot launch {command[0]}: {outcome.output.strip()}")
-        return outcome
+        return self.run_in_turn([(command, limits)], cwd, env)[0]
+
+    def run_in_turn(
+        self, steps: Sequence[Step], cwd: str | None = None, env: Mapping[str, str] | None = None
+    ) -> list[Outcome]:
+        """As `run` for each program until one fails, with one start of the sandbox."""
+        *firsts, last = (limits.shell(command) for command, limits in steps)
+        mark = secrets.token_hex(16)  # A compiler quotes the design, which must not be able to print this.
+        script = "".join(f"({first}) || exit; printf {mark};" for first in firsts) + last
+        process = self.start(["/bin/sh", "-c", script, "sh"], cwd, env, subprocess.DEVNULL)
+        outcomes = watch(process, [limits for _, limits in steps], self.root, mark.encode())
+        if outcomes[-1].code and outcomes[-1].output.startswith(_NOT_LAUNCHED):
+            raise SetupError(f"cannot launch {steps[len(outcomes) - 1][0][0]}: {outcomes[-1].output.strip()}")
+        self.check_disk(outcomes[-1])
+        return outcomes
+
+    def check_disk(self, outcome: Outcome) -> None:
+        """A program that cannot write may say nothing of it, and then the design would get the blame."""
+        if outcome.exceeded is None and shutil.disk_usage(self.root).free < MIB:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.root.parent))
 
     def start(
         self, command: Sequence[str], cwd: str | None, env: Mapping[str, str] | None, stdin: int
@@ -114,13 +133,11 @@ class Job:
                 words += ["--bind", str(self.root / folder), f"/{folder}"]
             for path in shown:
                 words += ["--ro-bind", path, path]
-            words += ["--proc", "/proc", "--dev", "/dev"]
-            for folder in ("", "dev", *self.read_only):
-                words += ["--remount-ro", f"/{folder}"]
+            words += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/", "--remount-ro", "/dev"]
             return [*words, "--chdir", f"/{cwd}", "--"]
         if self.sandbox.name == "landlock":
             rules = [f"r:{path}" for path in (*shown, "/dev/urandom", "/dev/zero")] + ["w:/dev/null"]
-            rules += [f"{'r' if folder in self.read_only else 'w'}:{self.root / folder}" for folder in self.folders]
+            rules += [f"w:{self.root / folder}" for folder in self.folders]
             return [sys.executable, "-I", "-S", str(Path(__file__).with_name("landlock.py")), *rules, "--"]
         return []
 

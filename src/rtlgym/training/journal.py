@@ -118,6 +118,8 @@ class Journal:
 
     def _stop_on_errors(self, episodes: Sequence[Episode], most: float) -> None:
         failed = [episode for episode in episodes if not episode.verdict.judged]
+        for episode in failed:
+            episode.stop_if_disk_full()
         self._recent_errors.extend(not episode.verdict.judged for episode in episodes)
         errors, seen = sum(self._recent_errors), len(self._recent_errors)
         if failed and errors > most * max(seen, _FEWEST_TO_JUDGE):

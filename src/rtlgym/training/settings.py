@@ -30,6 +30,7 @@ class TrainSettings(Settings):
     learning_rate: float
     lr_schedule: Schedule = "constant"
     lora_rank: int = 16
+    load_in_4bit: bool = False
     save_every: int = 20
     eval_every: int = 50
     test_size: int = 32
@@ -51,12 +52,19 @@ class TrainSettings(Settings):
         if self.epochs == 0:
             raise InputError("--epochs must be above 0")
         self.grader_settings()
+        if self.load_in_4bit and self.backend == "tinker":
+            raise InputError("--load-in-4bit is for a local model; Tinker holds its own weights")
         if self.renderer_name and self.backend != "tinker":
             raise InputError("--renderer-name is for --backend tinker; a local model uses its own chat template")
 
     @property
     def rules(self) -> Rules:
         return Rules()
+
+    def packages(self) -> dict[str, str]:
+        """The packages that no extra installs, by the flag that needs each."""
+        needed = {f"--report-to {self.report_to}": self.report_to} if self.report_to else {}
+        return {**needed, **({"--load-in-4bit": "bitsandbytes"} if self.load_in_4bit else {})}
 
     def grader_settings(self) -> GraderSettings:
         """What the stage's grader must be made with."""
@@ -66,7 +74,16 @@ class TrainSettings(Settings):
     def free_on_resume(self) -> tuple[str, ...]:
         """The settings that change no finished step. A fingerprint stands in for the path of the problems."""
         length = ("steps", "epochs") if self.lr_schedule == "constant" else ()
-        return ("problems", "save_every", "eval_every", "max_error_share", "report_to", "server_timeout", *length)
+        return (
+            "problems",
+            "save_every",
+            "eval_every",
+            "max_error_share",
+            "report_to",
+            "server_timeout",
+            "vllm",
+            *length,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +114,7 @@ class RlSettings(TrainSettings):
     agent: bool = False
     curriculum: bool = False
     hints: bool = False
+    vllm: bool = False
     loss_fn: LossFn = "importance_sampling"
 
     def __post_init__(self) -> None:
@@ -105,6 +123,8 @@ class RlSettings(TrainSettings):
         self._require(0.01, "temperature")
         self._require(0, "max_error_share", most=1)
         self._require(1, "max_turns")
+        if self.vllm and self.backend == "tinker":
+            raise InputError("--vllm is for a local model; Tinker does its own sampling")
         if self.agent and self.hints:
             raise InputError("--hints gives the start of an answer, which an --agent episode does not begin with")
         if self.backend == "tinker" and self.lr_schedule != "constant":
@@ -113,6 +133,9 @@ class RlSettings(TrainSettings):
     @property
     def rules(self) -> Rules:
         return Rules.of(self.max_turns, self.agent)
+
+    def packages(self) -> dict[str, str]:
+        return super().packages() | ({"--vllm": "vllm"} if self.vllm else {})
 
     def make_reward(self) -> Reward:
         return Reward(self.reward, **{field.name: getattr(self, field.name) for field in fields(Reward)[1:]})

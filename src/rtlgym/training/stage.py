@@ -15,6 +15,7 @@ from rtlgym.policies.local import open_model
 from rtlgym.policies.tinker import open_tinker
 from rtlgym.problem import Problem
 from rtlgym.progress import notice
+from rtlgym.report import refresh
 from rtlgym.runs.folder import Run, claim
 from rtlgym.runs.settings import fingerprint
 from rtlgym.training.journal import Journal, closing_words
@@ -43,7 +44,7 @@ def train(model_name: str, settings: TrainSettings, folder: Path, grader: Grader
 def open_student(name: str, settings: TrainSettings) -> Model:
     """The `Policy` that a stage with `settings` can train. A finished stage's folder is a valid name."""
     if settings.backend == "trl":
-        return open_model(name)
+        return open_model(name, settings.load_in_4bit)
     model = open_tinker(name, settings.renderer_name, settings.server_timeout)
     if model.weights.sampler_path and not model.weights.state_path:
         raise InputError(f"{name} can only be sampled from. To train, give its run folder or its .../weights/... path")
@@ -52,8 +53,9 @@ def open_student(name: str, settings: TrainSettings) -> Model:
 
 def plan_stage(problems: Sequence[Problem], settings: TrainSettings, model: Model, grader: Grader) -> Plan:
     """Check that the model can take every problem whole, and then that the grader can judge it."""
-    if settings.report_to and not find_spec(settings.report_to):
-        raise SetupError(f"--report-to {settings.report_to} needs that package: pip install {settings.report_to}")
+    for flag, package in settings.packages().items():
+        if not find_spec(package):
+            raise SetupError(f"{flag} needs a package: pip install {package}")
     _open_teacher(settings, model)
     _check_lengths(problems, settings, model)
     plan = split_problems(problems, settings, grader)
@@ -96,6 +98,8 @@ def carry_out(plan: Plan, model: Model, folder: Path, grader: Grader) -> Run:
             )
             with closing(Journal(run, plan, model, grader, done)) as journal:
                 backend.train(plan, model, teacher, grader, journal, checkpoint)
+        elif team.leads:
+            refresh(run, force=True)  # It may have been killed after its last checkpoint.
         notice(closing_words(run))
         return run
 

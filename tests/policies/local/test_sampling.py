@@ -8,11 +8,15 @@ from rtlgym.policies.local import sampling
 from rtlgym.policies.local.loading import load_network
 from rtlgym.policies.local.location import Weights
 from rtlgym.policies.local.rows import can_share_prefixes
-from rtlgym.policies.local.sampling import Request, sample
+from rtlgym.policies.local.sampling import Request
 
 SHARING = [("llama", {}), ("qwen2", {}), ("qwen3", {}), ("mistral", {"sliding_window": None})]
 STOCK = [("gpt2", {}), ("mistral", {"sliding_window": 4})]
 REQUESTS = [Request((3, 4, 5, 0, 4), 9), Request((5,), 12), Request((3, 4, 5, 0, 4), 9), Request((4, 4, 3), 2)]
+
+
+def sample(*arguments):
+    return [reply for _, reply in sorted(sampling.sample(*arguments))]
 
 
 def next_logits(network, tokens):
@@ -38,7 +42,7 @@ def test_rows_that_fork_move_and_end_keep_their_own_history(tiny_llama, monkeypa
     draw, seen = sampling._draw, []
     monkeypatch.setattr(sampling, "_draw", lambda logits, rows, t: seen.append(logits[rows]) or draw(logits, rows, t))
     torch.manual_seed(0)
-    requests = REQUESTS * 4
+    requests = sorted(REQUESTS * 4, key=lambda request: len(request.prompt))
     replies = sample(network, requests, 1.5, {1})
     assert len({len(reply) for reply in replies}) > 3
     for step, logits in enumerate(seen):
@@ -67,3 +71,9 @@ def test_requests_that_do_not_fit_in_memory_together_give_the_same_replies(tiny_
     together = sample(network, REQUESTS, 0, {1})
     monkeypatch.setattr(sampling, "_CPU_CACHE_BYTES", 1)
     assert sample(network, REQUESTS, 0, {1}) == together
+
+
+def test_a_long_prompt_does_not_pad_many_short_ones(tiny_llama):
+    network = load_network(Weights(tiny_llama))
+    short, long = Request((3,), 2), Request((4,) * 80, 2)
+    assert [len(batch) for batch in sampling._batches(network, [short] * 20 + [long] * 2)] == [20, 2]

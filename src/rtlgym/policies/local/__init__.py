@@ -18,7 +18,7 @@ os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
-def open_model(name: str) -> "LocalModel":
+def open_model(name: str, four_bit: bool = False) -> "LocalModel":
     """The policy of a hub model, a model's folder, an adapter, or a run folder's last checkpoint."""
     if missing := [package for package in _NEEDED if not find_spec(package)]:
         raise SetupError(f"a local model needs {', '.join(missing)}. In a clone of rtlgym, run: pip install '.[train]'")
@@ -27,4 +27,4 @@ def open_model(name: str) -> "LocalModel":
     weights = locate(name)
     from rtlgym.policies.local.model import LocalModel  # Takes seconds, so an unknown name is refused first.
 
-    return LocalModel(weights)
+    return LocalModel(weights, four_bit)

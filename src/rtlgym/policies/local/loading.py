@@ -6,7 +6,7 @@ from typing import Any
 import torch
 import transformers
 from peft import PeftModel
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from rtlgym.errors import InputError
 from rtlgym.policies.local.location import Weights, loading
@@ -31,15 +31,19 @@ def load_tokenizer(weights: Weights) -> Any:
     return tokenizer
 
 
-def load_network(weights: Weights) -> Any:
+def load_network(weights: Weights, four_bit: bool = False) -> Any:
     """The model, on the GPU if there is one, in bf16 if that GPU has it. An adapter stays apart and trainable."""
     gpu = torch.cuda.is_available()
     dtype = torch.bfloat16 if gpu and torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+    options: dict[str, Any] = {"dtype": dtype, "trust_remote_code": False}
+    if four_bit:
+        nf4 = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
+        options |= {"quantization_config": nf4, "device_map": {"": torch.cuda.current_device() if gpu else "cpu"}}
     with loading(weights.base):
         # The download keeps its bar; the bar for reading the weights is noise.
         hook = transformers.logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
         try:
-            network = AutoModelForCausalLM.from_pretrained(weights.base, dtype=dtype, trust_remote_code=False)
+            network = AutoModelForCausalLM.from_pretrained(weights.base, **options)
         finally:
             transformers.logging.set_tqdm_hook(hook)
     if weights.adapter:

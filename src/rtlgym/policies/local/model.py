@@ -1,7 +1,7 @@
 """The policy of a local model. Its weights load on first use, so that bad input is refused before that wait."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -13,22 +13,22 @@ from rtlgym.episode import StopReason
 from rtlgym.policies.local.chat import Chat
 from rtlgym.policies.local.loading import load_config, load_network, load_tokenizer
 from rtlgym.policies.local.location import Weights
-from rtlgym.policies.local.sampling import Request, sample
+from rtlgym.policies.local.sampling import Ended, Request, sample
 from rtlgym.policies.policy import Conversation, Reply, Sampling
 
 
 class LocalModel:
     """A `Policy` that a trainer can also train."""
 
-    def __init__(self, weights: Weights) -> None:
-        self.weights, self.name = weights, weights.name
+    def __init__(self, weights: Weights, four_bit: bool = False) -> None:
+        self.weights, self.name, self._four_bit = weights, weights.name, four_bit
         config = load_config(weights)
         self.chat = Chat(load_tokenizer(weights), config)
 
     @cached_property
     def network(self) -> Any:
         """The torch module. A trainer replaces it with the one that it trains."""
-        return load_network(self.weights)
+        return load_network(self.weights, self._four_bit)
 
     def stop_tokens(self) -> frozenset[int]:
         """Those of the chat template, and the model's own."""
@@ -39,26 +39,35 @@ class LocalModel:
         self.chat.check_room(conversations, max_tokens)
 
     def reply(self, conversations: Sequence[Conversation], sampling: Sampling) -> list[Reply]:
-        prompts = [self.chat.prompt_tokens(conversation) for conversation in conversations]
-        fitting = [prompt for prompt in prompts if self.chat.has_room(prompt, sampling.max_tokens)]
-        replies = iter(self._continue(fitting, sampling) if fitting else ())
-        full = Reply("", StopReason.CONTEXT_FULL)
-        return [next(replies) if self.chat.has_room(prompt, sampling.max_tokens) else full for prompt in prompts]
+        replies: dict[int, Reply] = {}
+        self.reply_each(conversations, sampling, replies.__setitem__)
+        return [replies[index] for index in range(len(conversations))]
 
-    def _continue(self, prompts: Sequence[tuple[int, ...]], sampling: Sampling) -> list[Reply]:
-        requests = [Request(p, min(sampling.max_tokens, self.chat.context_length - len(p))) for p in prompts]
+    def reply_each(
+        self, conversations: Sequence[Conversation], sampling: Sampling, take: Callable[[int, Reply], None]
+    ) -> None:
+        fitting: list[tuple[int, Request]] = []
+        for index, prompt in enumerate(map(self.chat.prompt_tokens, conversations)):
+            if self.chat.has_room(prompt, sampling.max_tokens):
+                fitting.append(
+                    (index, Request(prompt, min(sampling.max_tokens, self.chat.context_length - len(prompt))))
+                )
+            else:
+                take(index, Reply("", StopReason.CONTEXT_FULL))
+        if not fitting:
+            return
+        stops = self.stop_tokens()
+        with closing(self.write([request for _, request in fitting], sampling)) as written:
+            for place, tokens in written:
+                text = self.chat.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+                index, request = fitting[place]
+                reason = StopReason.FINISHED if tokens[-1] in stops else StopReason.MAX_TOKENS
+                take(index, Reply(text, reason, request.prompt, tokens))
+
+    def write(self, requests: Sequence[Request], sampling: Sampling) -> Ended:
         stops = self.stop_tokens()
         with _for_sampling(self.network, sampling.seed) as network:
-            written = sample(network, requests, sampling.temperature, stops)
-        return [
-            Reply(
-                self.chat.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False),
-                StopReason.FINISHED if tokens[-1] in stops else StopReason.MAX_TOKENS,
-                prompt,
-                tokens,
-            )
-            for prompt, tokens in zip(prompts, written, strict=True)
-        ]
+            yield from sample(network, requests, sampling.temperature, stops)
 
 
 @contextmanager

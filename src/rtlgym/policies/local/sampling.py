@@ -5,7 +5,7 @@ when it ends. Models that cannot do this use transformers' `generate`.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,8 @@ from rtlgym.policies.local.rows import Rows, can_share_prefixes
 from rtlgym.progress import progress
 
 Tokens = tuple[int, ...]
+Ended = Generator[tuple[int, Tokens], None, None]
+"""Replies as they end, each with the index of its request."""
 
 _CPU_CACHE_BYTES = 2 << 30
 
@@ -29,13 +31,15 @@ class Request:
 
 
 @torch.no_grad()
-def sample(network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]) -> list[Tokens]:
+def sample(network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]) -> Ended:
     """One reply for each request, with its stop token if it wrote one."""
     draw = _sample_shared if can_share_prefixes(network.config) else _sample_stock
     order = sorted(range(len(requests)), key=lambda index: len(requests[index].prompt))
-    batches = _batches(network, [requests[index] for index in order])
-    replies = [reply for batch in batches for reply in draw(network, batch, temperature, stops)]
-    return [reply for _, reply in sorted(zip(order, replies, strict=True))]
+    start = 0
+    for batch in _batches(network, [requests[index] for index in order]):
+        for index, reply in draw(network, batch, temperature, stops):
+            yield order[start + index], reply
+        start += len(batch)
 
 
 def _batches(network: Any, requests: Sequence[Request]) -> Iterator[Sequence[Request]]:
@@ -61,9 +65,7 @@ def _batches(network: Any, requests: Sequence[Request]) -> Iterator[Sequence[Req
         yield requests[start:]
 
 
-def _sample_shared(
-    network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]
-) -> list[Tokens]:
+def _sample_shared(network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]) -> Ended:
     prompts = {prompt: row for row, prompt in enumerate(dict.fromkeys(request.prompt for request in requests))}
     width, limit = max(map(len, prompts)), max(request.limit for request in requests)
     layers = [Rows(len(requests), width, limit) for _ in range(network.config.num_hidden_layers)]
@@ -79,6 +81,8 @@ def _sample_shared(
             replies[index].append(token)
             if token not in stops and step + 1 < requests[index].limit:
                 branches[row, token].append(index)
+            else:
+                yield index, tuple(replies[index])
         if not branches:
             break
         seated = _seat(list(branches))
@@ -94,7 +98,6 @@ def _sample_shared(
             cache=cache,
             use_cache=True,
         ).logits[:, -1]
-    return [tuple(reply) for reply in replies]
 
 
 def _prefill(network: Any, prompt: Tokens, row: int, layers: Sequence[Rows]) -> Any:
@@ -124,15 +127,12 @@ def _seat(branches: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return [staying.get(row) or next(moving) for row in range(len(branches))]
 
 
-def _sample_stock(
-    network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]
-) -> list[Tokens]:
+def _sample_stock(network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]) -> Ended:
     """One `generate` call for each distinct request, so that no model has to cope with padding."""
     indexes: dict[Request, list[int]] = defaultdict(list)
     for index, request in enumerate(requests):
         indexes[request].append(index)
     style = {"do_sample": True, "temperature": temperature, "top_k": 0} if temperature else {"do_sample": False}
-    replies: dict[int, Tokens] = {}
     # `generate` fills what we leave unset from the model's own preferences, such as a repetition penalty.
     preferences, network.generation_config = network.generation_config, GenerationConfig()
     try:
@@ -149,7 +149,6 @@ def _sample_stock(
             )
             for index, tokens in zip(group, written[:, len(request.prompt) :].tolist(), strict=True):
                 end = next((at for at, token in enumerate(tokens, 1) if token in stops), len(tokens))
-                replies[index] = tuple(tokens[:end])
+                yield index, tuple(tokens[:end])
     finally:
         network.generation_config = preferences
-    return [replies[index] for index in range(len(requests))]

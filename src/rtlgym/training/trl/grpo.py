@@ -18,6 +18,7 @@ from rtlgym.training.problems import Plan
 from rtlgym.training.settings import RlSettings
 from rtlgym.training.team import join_team
 from rtlgym.training.trl.packing import packed_log_probs, recompute_if_large
+from rtlgym.training.trl.vllm import OnVllm, vllm_config
 from rtlgym.training.trl.wiring import build
 
 
@@ -80,7 +81,8 @@ def make_trainer(
         """TRL's prompts only count the rollouts. The problems are chosen when their step begins."""
         step = trainer.state.global_step
         tasks = [task for task in team.share(journal.tasks(step)) for _ in range(settings.group_size)]
-        episodes = play(tasks, model, grader, sampling.for_part(step), settings.rules)
+        policy = OnVllm(model, trainer.vllm_generation) if settings.vllm else model
+        episodes = play(tasks, policy, grader, sampling.for_part(step), settings.rules)
         rewards = journal.score(team.gather(episodes), settings)
         return _as_rollouts(episodes) | {"episode_reward": team.share(rewards)}
 
@@ -95,6 +97,7 @@ def make_trainer(
         "temperature": settings.temperature,
         "shuffle_dataset": False,
         "disable_dropout": True,
+        **(vllm_config(model) if settings.vllm else {}),
     }
     dataset = Dataset.from_dict({"prompt": [str(index) for index in range(plan.steps * plan.batch_size)]})
     own |= {"train_dataset": dataset, "rollout_func": roll_out, "reward_funcs": reward}

@@ -1,0 +1,68 @@
+"""A recipe with `seeds`: a run for each in a folder of its own, and their scores pooled problem by problem."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from rtlgym.errors import InputError
+from rtlgym.evaluation.compare import read_scores
+from rtlgym.evaluation.intervals import difference_interval, share_interval
+from rtlgym.grading.grader import Grader
+from rtlgym.pipeline.recipe import BASE, EVAL, Recipe
+from rtlgym.pipeline.run import evaluation_of, run_recipe, scores_of
+from rtlgym.progress import notice
+from rtlgym.report import refresh
+from rtlgym.runs.folder import Run, claim
+
+
+def run_seed(recipe: Recipe, seed: int, folder: Path, grader: Grader) -> Run:
+    """The base model is the same for every seed, so only the first scores it."""
+    if seed not in recipe.seeds:
+        raise InputError(f"--seed {seed} is not one of the recipe's `seeds`: {list(recipe.seeds)}")
+    return run_recipe(recipe.for_seed(seed), folder / f"seed-{seed}", grader, score_base=seed == recipe.seeds[0])
+
+
+def run_study(recipe: Recipe, folder: Path, grader: Grader) -> Run:
+    with claim(folder, "recipe", recipe.stored(), grader.versions()) as run:
+        runs = {}
+        for seed in recipe.seeds:
+            notice(f"\nSeed {seed}")
+            runs[seed] = run_seed(recipe, seed, folder, grader)
+        pooled = {name: _pool(recipe, name, runs) for name in recipe.evaluations}
+        summary = pooled.pop(EVAL)
+        for stage in summary:
+            summary[stage] |= {"also": {name: scores[stage] for name, scores in pooled.items()}} if pooled else {}
+            if seconds := fmean(Run(part.path / stage).cpu_seconds() for part in runs.values()):
+                summary[stage]["cpu_seconds"] = round(seconds)
+        refresh(run, force=True)
+        run.write_summary(summary)
+        return run
+
+
+def _pool(recipe: Recipe, evaluation: str, runs: Mapping[int, Run]) -> dict[str, dict[str, Any]]:
+    """A problem's score is its mean over the seeds. The intervals are over problems."""
+    means: dict[str, list[float]] = {}
+    pooled = {}
+    for stage in (BASE, *recipe.stages):
+        seeds = recipe.seeds[:1] if stage == BASE else recipe.seeds
+        each = [read_scores(evaluation_of(runs[seed], stage, evaluation).path).by_problem for seed in seeds]
+        summaries = [scores_of(runs[seed], stage, evaluation) for seed in seeds]
+        means[stage] = [fmean(scores[id] for scores in each) for id in sorted(each[0])]
+        pooled[stage] = {
+            "pass@1": fmean(means[stage]),
+            "intervals": {"pass@1": share_interval(means[stage])},
+            "problems": len(means[stage]),
+            "seeds": {seed: summary["pass@1"] for seed, summary in zip(seeds, summaries, strict=True)},
+            **{key: sum(summary[key] for summary in summaries) for key in ("error", "unsupported")},
+        }
+        if "overlap" in summaries[0]:
+            pooled[stage]["overlap"] = sorted({id for summary in summaries for id in summary["overlap"]})
+    for stage in recipe.stages:
+        pooled[stage]["gains"] = {other: _gain(means[stage], means[other]) for other in recipe.rivals_of(stage)}
+    return pooled
+
+
+def _gain(scores: Sequence[float], others: Sequence[float]) -> dict[str, Any]:
+    differences = [score - other for score, other in zip(scores, others, strict=True)]
+    return {"difference": fmean(differences), "interval": difference_interval(differences)}
