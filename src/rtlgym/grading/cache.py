@@ -69,10 +69,9 @@ class VerdictCache:
 
 @cache
 def _grader_digest() -> str:
-    """A hash of the grader's own source, so that no verdict outlives the code that gave it."""
-    package, digest = Path(__file__).parent.parent, hashlib.sha256()
-    for part in ("grading", "verilog", "tools"):
-        for path in sorted((package / part).rglob("*")):
-            if path.is_file() and "__pycache__" not in path.parts:
-                digest.update(path.read_bytes())
+    """A hash of rtlgym's own source, so that no verdict outlives the code that gave it."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.parent.rglob("*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            digest.update(path.read_bytes())
     return digest.hexdigest()
