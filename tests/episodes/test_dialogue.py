@@ -116,3 +116,9 @@ def test_code_in_an_agents_closing_remark_does_not_replace_its_files(grader):
     workspace = Workspace(Problem("p", "Write it.", targets=("a.sv",)))
     written, _ = workspace.act('<write path="a.sv">module a; endmodule</write>', grader)
     assert workspace.act("Test it so:\n```\nmodule tb; a d(); endmodule\n```", grader) == (written, None)
+
+
+def test_an_agents_testbench_that_prints_like_a_failed_launch_stops_nothing(grader):
+    testbench = 'module tb; initial begin $display("bwrap: no"); $fatal; end endmodule'
+    _, results = Workspace(FILES).act(write(testbench, "verif/tb.sv") + "<run/>", grader)
+    assert "bwrap: no" in results

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from rtlgym.errors import SetupError
 from rtlgym.grading.bench import Bench
 from rtlgym.tools import icarus
 from rtlgym.tools.limits import Limits
@@ -25,7 +26,10 @@ def run_visible(files: Mapping[str, str], testbench: str | None, defines: Sequen
     with bench.sandbox.job(icarus.folders()) as job:
         job.write("job", files)
         flags = ["-grelative-include", *(f"-D{define}" for define in defines)]
-        *compiled, outcome = icarus.simulate(job, design + chosen, (), flags, _LIMITS)
+        try:
+            *compiled, outcome = icarus.simulate(job, design + chosen, (), flags, _LIMITS)
+        except SetupError as error:  # These files can print what a failed launch does. A real one fails the grading.
+            return str(error)[:_SHOWN_CHARS]
     ran = f"Ran {chosen[0]}." if chosen else "It compiles. There is no testbench."
     heading = ran if compiled else "It does not compile."
     output = outcome.output.strip()
