@@ -11,10 +11,12 @@ import pytest
 from chat_server import completion
 from tiny_models import RIGHT, WRONG
 
+from rtlgym.episode import Turn
 from rtlgym.errors import InputError
 from rtlgym.evaluation.evaluate import choose_problems, evaluate_policy
 from rtlgym.evaluation.models import open_policy
 from rtlgym.evaluation.settings import EvalSettings
+from rtlgym.policies.policy import Sampling
 from rtlgym.runs.folder import Run
 
 FAULTS = [429, 500, completion(""), completion(None), {"choices": []}, b"<html>", "hang up", "stall"]
@@ -131,3 +133,10 @@ def test_an_episode_that_outgrows_the_servers_context_ends_with_its_last_answer(
     chat_server.answer = lambda prompt: 400 if "samples are wrong" in prompt else completion(WRONG)
     assert score(ids=("p0",), max_turns=3)["statuses"] == {"mismatch": 1}
     assert [row["stop_reason"] for row in Run(tmp_path).rollouts] == ["context_full"]
+
+
+def test_a_prompt_with_half_of_a_surrogate_pair_is_sent(chat_server):
+    chat_server.answer = lambda prompt: completion(prompt)
+    server = open_policy("teacher", EvalSettings(problems="unused", base_url=chat_server.url))
+    [reply] = server.reply([(Turn("user", "a \ud800 b"),)], Sampling(16, 0.0, 0))
+    assert reply.text == "a ? b"

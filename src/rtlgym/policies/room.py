@@ -54,5 +54,5 @@ class Room(ABC):
 
 
 def encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no tokenizer takes."""
+    """JSON can spell half of a surrogate pair, which neither a tokenizer nor a server's client takes."""
     return text.encode(errors="replace").decode()

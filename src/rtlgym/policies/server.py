@@ -14,6 +14,7 @@ from rtlgym.episode import StopReason
 from rtlgym.errors import InputError
 from rtlgym.policies.keys import checked_key, saved_settings
 from rtlgym.policies.policy import Conversation, NoReply, Reply, Sampling
+from rtlgym.policies.room import encodable
 
 _KEY = "OPENAI_API_KEY"
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 60.0
@@ -59,7 +60,7 @@ class Server:
     def _ask(self, conversation: Conversation, sampling: Sampling) -> Reply:
         request = {
             "model": self.name,
-            "messages": [{"role": turn.role, "content": turn.text} for turn in conversation],
+            "messages": [{"role": turn.role, "content": encodable(turn.text)} for turn in conversation],
             "max_tokens": sampling.max_tokens,
             "temperature": sampling.temperature,
         }
