@@ -49,7 +49,7 @@ def judge(problem: Problem, design: Design, bench: Bench, seed: int = 0) -> Verd
     """`seed` shifts the simulator's random numbers. With 0 they are its usual ones."""
     # Expected files were written under the usual ones.
     seed = 0 if expected_files(problem) else seed
-    setting = bench.once(problem, f"setting {seed}", lambda: _setting(problem, bench, seed))
+    setting = _setting(problem, bench, seed)
     verdict = _judge(problem, design, bench, setting)
     if verdict.status is Status.MISMATCH and verdict.checks_passed:
         baseline = bench.once(problem, f"baseline {seed}", lambda: _baseline(problem, bench, setting))
@@ -59,7 +59,7 @@ def judge(problem: Problem, design: Design, bench: Bench, seed: int = 0) -> Verd
 
 def plain_test(problem: Problem, bench: Bench) -> tuple[Test, Limits]:
     """The test as `judge` runs it, and its caps."""
-    setting = bench.once(problem, "setting 0", lambda: _setting(problem, bench, 0))
+    setting = _setting(problem, bench, 0)
     return setting.test, setting.limits
 
 
@@ -142,6 +142,10 @@ def _check_compiles(problem: Problem, bench: Bench, test: Test) -> None:
 
 
 def _setting(problem: Problem, bench: Bench, seed: int) -> _Setting:
+    return bench.once(problem, f"setting {seed}", lambda: _run_reference(problem, bench, seed))
+
+
+def _run_reference(problem: Problem, bench: Bench, seed: int) -> _Setting:
     testbench = _testbench(problem, bench)
     testbench = replace(testbench, text=bench.read(with_own_channel, testbench.text))
     setting = _Setting(_test(problem, testbench, None, seed))

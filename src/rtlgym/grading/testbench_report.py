@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from rtlgym.formats.native import EXPECTED
 from rtlgym.grading import vectors
-from rtlgym.grading.simulation import (
-    Run,
-)
+from rtlgym.grading.simulation import Run
 from rtlgym.problem import Problem
 
 _TEXT, _EVENTS = "text.log", "events.log"

@@ -51,7 +51,7 @@ def folders() -> tuple[Path, ...]:
 
 
 def compile_sources(
-    job: Job, sources: Sequence[str], tops: Sequence[str], flags: Sequence[str] = (), build: bool = True
+    job: Job, sources: Sequence[str], tops: Sequence[str], flags: Sequence[str], build: bool
 ) -> Outcome:
     """As Icarus's, with errors in its form. Without `build`, the sources are only checked."""
     if tops:

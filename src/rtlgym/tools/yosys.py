@@ -41,13 +41,8 @@ def run_yosys(job: Job, script: str, limits: Limits) -> Outcome:
     link = job.root / "tmp" / "abc"
     if not link.is_symlink():
         link.symlink_to(yosys_prefix() / "bin" / "yosys-abc")
-    command = [
-        str(yosys_prefix() / "bin" / "yosys"),
-        "-q",
-        "-p",
-        "scratchpad -set abc.exe ../tmp/abc; script script.ys",
-    ]
-    return job.run(command, limits)
+    commands = "scratchpad -set abc.exe ../tmp/abc; script script.ys"
+    return job.run([str(yosys_prefix() / "bin" / "yosys"), "-q", "-p", commands], limits)
 
 
 def run_abc(job: Job, commands: str, limits: Limits) -> Outcome:
