@@ -96,27 +96,35 @@ def read_csv(path: Path | str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def write_jsonl(rows: Iterable[Mapping[str, Any]], path: Path | str) -> None:
-    """Write one object a line. An earlier file at `path` is replaced only once the new one is whole."""
+    """Write one object a line, gzipped if the name says so."""
     path = Path(path)
+    with (
+        replacing(path) as draft,
+        draft.open("wb") as raw,
+        gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if path.suffix == ".gz" else raw as file,
+    ):
+        for row in rows:
+            file.write(json.dumps(row).encode() + b"\n")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Where to write, so that an earlier file at `path` goes only once the new one is whole.
+
+    A link or a device, such as /dev/stdout, is written through instead.
+    """
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file")
+    if path.is_symlink() or (path.exists() and not path.is_file()):
+        yield path
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
-    # A link or a device, such as /dev/stdout, is written through.
-    target = (
-        path if path.is_symlink() or (path.exists() and not path.is_file()) else path.with_name(f".{path.name}.partial")
-    )
+    draft = path.with_name(f".{path.name}.partial")
     try:
-        with (
-            target.open("wb") as raw,
-            gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if path.suffix == ".gz" else raw as file,
-        ):
-            for row in rows:
-                file.write(json.dumps(row).encode() + b"\n")
-        if target != path:
-            target.replace(path)
+        yield draft
+        draft.replace(path)
     finally:
-        if target != path:
-            target.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -1,8 +1,7 @@
 """Problems in the layouts that other programs read: verl's Parquet, and CVDP's prompts."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +11,7 @@ from pydantic import TypeAdapter
 
 from rtlgym.episodes.prompts import opening
 from rtlgym.errors import InputError, SetupError
+from rtlgym.formats.files import replacing, write_jsonl
 from rtlgym.grading.grader import Grader
 from rtlgym.policies.room import encodable
 from rtlgym.problem import Problem
@@ -43,7 +43,7 @@ def write_verl(problems: Sequence[Problem], path: Path, auditor: Grader | None) 
     import pyarrow
     from pyarrow import parquet
 
-    with _replacing(path) as draft:
+    with replacing(path) as draft:
         usable = usable_for_training(problems, auditor) if auditor else problems
         rows = [
             {
@@ -61,28 +61,10 @@ def write_verl(problems: Sequence[Problem], path: Path, auditor: Grader | None) 
 
 def write_cvdp(problems: Sequence[Problem], path: Path) -> int:
     """Write the prompts that rtlgym's own episodes begin with. Returns their number."""
-    with _replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
-        for problem in problems:
-            [turn] = opening(problem)
-            file.write(json.dumps({"id": problem.id, "prompt": turn.text, "system": "", "user": turn.text}) + "\n")
+    prompts = ((problem.id, opening(problem)[0].text) for problem in problems)
+    write_jsonl(({"id": id, "prompt": text, "system": "", "user": text} for id, text in prompts), path)
     return len(problems)
 
 
 def _messages(problem: Problem) -> list[dict[str, Any]]:
     return [{"role": turn.role, "content": encodable(turn.text)} for turn in opening(problem)]
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """An earlier file goes only once the new one is whole. A device, such as /dev/stdout, is written through."""
-    if path.exists() and not path.is_file():
-        yield path
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.partial")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
