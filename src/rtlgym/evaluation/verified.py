@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from rtlgym.episode import StopReason
 from rtlgym.episodes.prompts import opening
-from rtlgym.problem import DESIGN, TESTBENCH, Check, Problem
+from rtlgym.formats.native import can_hold
+from rtlgym.problem import Problem
 from rtlgym.runs.folder import Run
 
 
@@ -27,8 +28,7 @@ def examples(problems: Sequence[Problem], run: Run) -> Iterator[Problem]:
 
 
 def _as_native(problem: Problem) -> Problem:
-    """The native format cannot hold a benchmark's test. Of such a problem only what the model saw is kept."""
-    hidden = {TESTBENCH} if problem.check is Check.TESTBENCH else set()
-    if problem.targets == (DESIGN,) and set(problem.hidden) == hidden and not (problem.header or problem.top_alias):
+    """Where the native format cannot hold the test, only what the model saw is kept."""
+    if can_hold(problem):
         return problem
     return Problem(problem.id, opening(problem)[0].text, family=problem.family, difficulty=problem.difficulty)

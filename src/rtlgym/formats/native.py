@@ -86,8 +86,14 @@ def _files(files: Mapping[str, str | None] | None) -> dict[str, str]:
     return {name: text for name, text in (files or {}).items() if text is not None}
 
 
+def can_hold(problem: Problem) -> bool:
+    """Whether a row keeps the problem's test. It has no key for a harness, a stimulus, a header or an alias."""
+    other_test = problem.check is Check.HARNESS or (problem.check is Check.TRACE and problem.hidden)
+    return problem.targets == (DESIGN,) and not (other_test or problem.header or problem.top_alias)
+
+
 def write_problems(problems: Iterable[Problem], path: Path | str) -> None:
-    """Write one-file problems."""
+    """Write problems that the format `can_hold`."""
     write_jsonl((_row(problem).model_dump(exclude_none=True) for problem in problems), path)
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from rtlgym.errors import InputError
 from rtlgym.formats import verilog_eval
-from rtlgym.formats.files import read_jsonl, write_jsonl
-from rtlgym.formats.native import write_problems
-from rtlgym.problem import DESIGN, Check, Problem
+from rtlgym.formats.files import read_json_list, read_jsonl, write_jsonl
+from rtlgym.formats.native import can_hold, write_problems
+from rtlgym.problem import Problem
 
 
 def subset_writer(
@@ -21,9 +21,9 @@ def subset_writer(
     path = Path(source)
     if any(output.resolve() == Path(name).resolve() for name in (source, *other_inputs)):
         raise InputError(f"{output} is one of the inputs; name another file to write")
-    keeps_rows = path.is_file() and ".json" in path.name.lower()
+    keeps_rows = path.is_file() and ".json" in path.name.lower() and read_json_list(path) is None
     keeps_rows = keeps_rows and not verilog_eval.is_v1(next(read_jsonl(path))[1])
-    if not keeps_rows and (misfit := next((problem for problem in problems if not _is_native(problem)), None)):
+    if not keeps_rows and (misfit := next((problem for problem in problems if not can_hold(problem)), None)):
         raise InputError(
             f"the native format cannot hold the test of {misfit.id}, so {source} cannot be written again. "
             "Run without -o, and leave out the ids that are listed."
@@ -38,8 +38,3 @@ def subset_writer(
         return sum(kept)
 
     return write
-
-
-def _is_native(problem: Problem) -> bool:
-    own_test = problem.check is Check.HARNESS or (problem.check is Check.TRACE and bool(problem.hidden))
-    return problem.targets == (DESIGN,) and not own_test
