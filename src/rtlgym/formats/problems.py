@@ -48,7 +48,7 @@ def _read_folder(folder: Path) -> Iterator[Problem]:
 
 
 def _is_verilog_eval(folder: Path) -> bool:
-    """Anyone may name a file `*_test.sv`."""
+    """Users' own folders may hold a `*_test.sv` too, so a second sign is needed."""
     return verilog_eval.is_v2(folder) and any(chain(folder.glob("*_prompt.txt"), folder.glob("Prob[0-9]*_ref.sv")))
 
 

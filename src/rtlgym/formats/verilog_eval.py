@@ -16,7 +16,7 @@ from rtlgym.formats.files import at_line, read_jsonl, read_text
 from rtlgym.problem import DESIGN, PROBE, TESTBENCH, Check, Problem
 from rtlgym.verilog.names import rename
 from rtlgym.verilog.ports import declared_directions
-from rtlgym.verilog.syntax import Edit, Node, Source, children, find_all
+from rtlgym.verilog.syntax import Edit, Node, Source, find_all
 
 # In v1 Machine these stimuli reset at random, and happen to do so at a clock edge never or only near their end.
 _SELDOM_RESET = ("fsm_ps2", "2012_q2fsm")
@@ -158,8 +158,8 @@ def _initial_blocks(module: Node, task: str) -> list[Node]:
 
 def _port_names(source: Source, instance: Node, ports: dict[str, str]) -> list[Edit]:
     """Where the testbench names ports that the reference lacks, give it the reference's, in order."""
-    named = [c for c in children(find_all(instance, K.NamedPortConnection)) if c.expr]
-    unknown = [connection for connection in named if connection.name.valueText not in ports]
-    connected = {connection.name.valueText for connection in find_all(instance, K.NamedPortConnection)}
+    connections = find_all(instance, K.NamedPortConnection)
+    unknown = [connection for connection in connections if connection.expr and connection.name.valueText not in ports]
+    connected = {connection.name.valueText for connection in connections}
     missing = [port for port in ports if port not in connected]
     return [source.replace(connection.name, port) for connection, port in zip(unknown, missing, strict=False)]

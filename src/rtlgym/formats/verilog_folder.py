@@ -68,7 +68,7 @@ def _problem(tree: Tree, module: Module, name: str, description: str, testbench:
 
 
 def _testbenches(tree: Tree) -> dict[Module, Module]:
-    """Each design's first testbench that checks it. Of several designs, one tests that which it is named after."""
+    """Each design's first testbench with a verdict. A testbench with several designs tests the one in its name."""
     found: dict[Module, Module] = {}
     for testbench in tree.modules:
         if testbench.unit.is_testbench and _gives_a_verdict(testbench.unit.text):

@@ -125,7 +125,8 @@ class Auditor:
         self._try_seeds(seeds)
         if reference and reference.passed:
             self._try_initial_state()
-            self._try_mutants(mutant_count)
+            if mutant_count:
+                self._try_mutants(mutant_count)
 
     def _judge(self, files: Mapping[str, str], seed: int = 0) -> Verdict:
         verdict = self.grader.judge_files(self.problem, files, seed)
@@ -173,8 +174,8 @@ class Auditor:
                     self.found["initial-state"] = "The test needs a starting value that the prompt does not give."
 
     def _try_mutants(self, count: int) -> None:
-        variants = list(self._variants(lambda text: self.bench.read(mutants, text, count, 0))) if count else []
-        verdicts = [self._judge(files) for files in variants[:: max(1, len(variants) // (count or 1))][:count]]
+        variants = list(self._variants(lambda text: self.bench.read(mutants, text, count, 0)))
+        verdicts = [self._judge(files) for files in variants[:: max(1, len(variants) // count)][:count]]
         caught = [not verdict.passed for verdict in verdicts if verdict.compiled]
         self.audit.mutants_caught, self.audit.mutants_total = sum(caught), len(caught)
         if sum(caught) < _WEAK_SHARE * len(caught):

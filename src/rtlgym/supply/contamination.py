@@ -92,7 +92,9 @@ def _features(problem: Problem, with_parts: bool) -> _Features:
     code = []
     for text in {problem.prompt, problem.reply or "", *problem.reference.values(), *problem.context.values()}:
         if "endmodule" in text and (modules := code_features(text)):
-            code += [set().union(*modules), *modules[: len(modules) * (with_parts and len(modules) > 1)]]
+            code.append(set().union(*modules))
+            if with_parts and len(modules) > 1:
+                code += modules
     # A prompt may only point to a specification among its files.
     documents = [text for name, text in problem.context.items() if name.lower().endswith((".md", ".txt"))]
     phrases, vocabulary = map(list, zip(*map(prompt_features, [problem.prompt, *documents]), strict=True))

@@ -53,13 +53,11 @@ class Index:
         self._sets = sets
         self._needed = [math.ceil(share * len(features) - 1e-9) for features in sets]
         self._holders: dict[int, list[int]] = defaultdict(list)
-        self._needed_of_rarest = []
+        self._needed_of_rarest = [math.ceil(needed / 4) for needed in self._needed]
         commonness = Counter(chain.from_iterable(sets))
-        for number, (features, needed) in enumerate(zip(sets, self._needed, strict=True)):
-            self._needed_of_rarest.append(math.ceil(needed / 4))
-            for feature in sorted(features, key=commonness.__getitem__)[
-                : len(features) - needed + math.ceil(needed / 4)
-            ]:
+        for number, features in enumerate(sets):
+            listed = len(features) - self._needed[number] + self._needed_of_rarest[number]
+            for feature in sorted(features, key=commonness.__getitem__)[:listed]:
                 self._holders[feature].append(number)
 
     def matches(self, query: Set[int]) -> Iterator[tuple[int, int]]:

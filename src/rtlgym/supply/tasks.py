@@ -30,7 +30,7 @@ _ID = re.compile(r"(.+)\+(\w+)-(0|[1-9][0-9]{0,8})")
 
 
 def task_kinds(kinds: Sequence[str]) -> list[str]:
-    """The kinds that are named, once each. An item may be a list, such as `fix,modify`. None means `write`."""
+    """The kinds that are named, once each. An item may be a list, such as `fix,modify`. With none, `write`."""
     names = list(dict.fromkeys(name.strip() for given in kinds for name in given.split(",")))
     for name in names:
         if name not in (WRITE, RESTATE, *KINDS):

@@ -54,7 +54,7 @@ def normal_modules(text: str, memory: int) -> list[NormalModule]:
 
 
 def _words(text: str) -> Iterator[str]:
-    """Names, which get a leading space to tell them from keywords, and numbers, which become plain decimal."""
+    """The tokens. A name gets a leading space to tell it from a keyword, and a number becomes plain decimal."""
     tokens = [*lex(text), (None, "", -1)]
     done = 0
     for index, ((kind, word, _), (following, digits, start)) in enumerate(pairwise(tokens)):

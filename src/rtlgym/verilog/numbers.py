@@ -21,7 +21,6 @@ _FALLS = (
     K.PostdecrementExpression,
     K.UnaryPredecrementExpression,
 )
-_LITERALS = (K.IntegerVectorExpression, K.IntegerLiteralExpression)
 _MAX_BITS = 1024
 
 
@@ -64,7 +63,8 @@ class Numbers:
         return node is not None and node.kind != K.ElementSelect
 
     def _in(self, node: Node) -> set[int]:
-        literals = ((n.value if n.kind == _LITERALS[0] else n.literal).value for n in find_all(node, *_LITERALS))
+        literals = [vector.value.value for vector in find_all(node, K.IntegerVectorExpression)]
+        literals += [plain.literal.value for plain in find_all(node, K.IntegerLiteralExpression)]
         named = (self._parameters.get(token.valueText, ()) for token in find_all(node, TokenKind.Identifier))
         return {number for group in (*map(_plain, literals), *named) for number in group}
 

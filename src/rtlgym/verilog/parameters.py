@@ -4,15 +4,14 @@ from pyslang.ast import Compilation, SymbolKind
 from pyslang.syntax import SyntaxKind
 
 from rtlgym.verilog.ports import Port, elaborate_ports
-from rtlgym.verilog.syntax import Node, Source, children, find_all
+from rtlgym.verilog.syntax import Source, children, find_all
 
 
 def given_parameters(text: str, top: str) -> dict[str, str | None]:
     """The parameters of the first instance of `top` in a test and its design, in order, with any value given."""
     source, compilation = Source(text), Compilation()
     compilation.addSyntaxTree(source.tree)
-    instances: list[Node] = []
-    compilation.getRoot().visit(lookup_table={SymbolKind.Instance: instances.append})
+    instances = find_all(compilation.getRoot(), SymbolKind.Instance)
     body = next((instance.body for instance in instances if instance.definition.name == top), None)
     return {
         parameter.name: str(parameter.value) if parameter.isOverridden else None

@@ -31,7 +31,7 @@ class Dice:
         return self.pick(False, True)
 
     def sample(self, options: Iterable[T], count: int) -> tuple[T, ...]:
-        """`count` different options, in any order."""
+        """`count` different options, in a random order."""
         rest = list(options)
         return tuple(rest.pop(self.between(0, len(rest) - 1)) for _ in range(count))
 

@@ -10,7 +10,7 @@ from rtlgym.supply.families._module import Module, Port, render
 class Spec(NamedTuple):
     width: int
     words: tuple[int, ...]
-    """None is 0, which the addresses past the end give."""
+    """No word is 0, since that is what the addresses past the end give."""
 
 
 def choose(dice: Dice) -> Spec:
