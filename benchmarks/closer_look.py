@@ -32,7 +32,7 @@ def answers() -> list[tuple[Problem, str]]:
     data, name, words = os.environ["RTLGYM_TEST_DATA"], sys.argv[1], sys.argv[2:]
     step = next((int(word.removeprefix("every=")) for word in words if word.startswith("every=")), 1)
     if name == "gemini":
-        pairs = load_answers(f"{data}/{_EVAL}", f"{data}/answers/verilog-eval-gemini.jsonl")
+        pairs = list(load_answers(f"{data}/{_EVAL}", f"{data}/answers/verilog-eval-gemini.jsonl"))
     else:
         problems = (
             load_problems(name, count=80) if name == "generated" else load_problems(f"{data}/{_REFERENCES[name]}")

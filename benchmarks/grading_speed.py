@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -35,6 +36,12 @@ def bare(answers):
             run([IVERILOG.with_name("vvp"), "-n", "a.out"])
 
 
+def bare_on_two_cores(answers):
+    """What this machine's second core can give at best."""
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(bare, ([answer] for answer in answers)))
+
+
 def ours(answers, cores, cache=False):
     os.sched_setaffinity(0, CORES[:cores])
     with Grader(cores, cache) as grader:
@@ -51,10 +58,11 @@ adopt_orphans()
 problems = [problem for problem in load_problems(FOLDER)[::3] if "port-names" not in problem.repairs]
 answers = [(problem, problem.reference[DESIGN]) for problem in problems for _ in range(4)]
 show(f"{len(answers)} VerilogEval answers, bare iverilog and vvp", partial(bare, answers))
+show("the same on two cores", partial(bare_on_two_cores, answers))
 show("the same, rtlgym on one core", partial(ours, answers, 1))
 show("the same, rtlgym on two cores", partial(ours, answers, 2))
 if sys.argv[1:]:
-    replies = load_answers("generated", sys.argv[1])
+    replies = list(load_answers("generated", sys.argv[1]))
     show(f"{len(replies)} replies of a GRPO run, cache off", partial(ours, replies, 2))
     with tempfile.TemporaryDirectory() as empty:
         os.environ["RTLGYM_CACHE"] = empty  # The tools are found by now, so only the verdicts start afresh.

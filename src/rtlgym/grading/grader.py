@@ -104,7 +104,7 @@ class Grader:
     def prepare(self, problems: Iterable[Problem]) -> None:
         """Install the tools that `problems` need, so that a missing one stops the work before it starts."""
         closer_look.prepare(self.settings, self.bench)
-        for problem in {p.id: p for p in problems if p.check is Check.HARNESS and not p.unsupported}.values():
+        for problem in {p.digest: p for p in problems if p.check is Check.HARNESS and not p.unsupported}.values():
             harness.prepare(problem, self.bench)
 
     def versions(self) -> dict[str, str]:
@@ -153,11 +153,11 @@ class Grader:
         held: deque[tuple[int, Answer]] = deque()
         previous = None
         for index, answer in enumerate(answers):
-            if answer[0].id == previous:
+            if answer[0].digest == previous:
                 held.append((index, answer))
             else:
                 yield index, answer
-            previous = answer[0].id
+            previous = answer[0].digest
             if held and index - held[0][0] >= _QUEUED_PER_JOB * (self.jobs - 1):
                 yield held.popleft()
         yield from held

@@ -55,10 +55,10 @@ def design_families(problems: Sequence[Problem]) -> list[list[Problem]]:
 
 def apart_from(others: Sequence[Problem], problems: Sequence[Problem]) -> list[Problem]:
     """The `problems` that share a design family with none of the `others`."""
-    ids = {problem.id for problem in others}
-    families = design_families([*others, *problems])
-    taken = {problem.id for family in families if any(p.id in ids for p in family) for problem in family}
-    return [problem for problem in problems if problem.id not in taken]
+    theirs = set(map(id, others))  # Two files may use the same ids for other problems.
+    families = [set(map(id, family)) for family in design_families([*others, *problems])]
+    taken = set[int]().union(*(family for family in families if family & theirs))
+    return [problem for problem in problems if id(problem) not in taken]
 
 
 def hold_out(problems: Sequence[Problem], most: int, seed: int) -> tuple[list[Problem], list[Problem]]:

@@ -101,6 +101,7 @@ def watch(process: subprocess.Popen[bytes], steps: Sequence[Limits], folder: Pat
         with selectors.PollSelector() as selector:
             selector.register(process.stdout, selectors.EVENT_READ)
             while cap is None:
+                ended = process.poll() is not None  # Asked first, or its last words could come after the last look.
                 if not selector.get_map():
                     with contextlib.suppress(subprocess.TimeoutExpired):
                         process.wait(TICK_SECONDS)
@@ -115,7 +116,7 @@ def watch(process: subprocess.Popen[bytes], steps: Sequence[Limits], folder: Pat
                         meter = Meter(process.pid, limits, folder, spent)
                     if not chunk:
                         selector.unregister(process.stdout)
-                elif process.poll() is not None:
+                elif ended:
                     break
                 cap = meter.passed_cap(len(output))
     finally:

@@ -99,7 +99,8 @@ class Job:
 
     def check_disk(self, outcome: Outcome) -> None:
         """A program that cannot write may say nothing of it, and then the design would get the blame."""
-        if outcome.exceeded is None and shutil.disk_usage(self.root).free < MIB:
+        disk = shutil.disk_usage(self.root)
+        if outcome.exceeded is None and disk.total and disk.free < MIB:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.root.parent))
 
     def start(

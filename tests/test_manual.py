@@ -1,0 +1,116 @@
+"""The manual's links lead somewhere, its commands have real flags, and they run, small and with a tiny model."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer
+from chat_server import completion
+from small_recipes import run_small
+from tiny_models import INVERTER
+
+from rtlgym import load_problems
+from rtlgym.cli import app
+from rtlgym.episodes.prompts import reference_reply
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+ELSEWHERE = re.compile(r"--backend tinker|--ray|hf:|cvdp-nonagentic|rtlgym run")
+"""These need a server or a download, or are recipes. Their own tests run them."""
+SMALL = {
+    "train": "--steps 1 --count 4 --max-tokens 2 --test-size 0",
+    "eval": "--count 2 --max-tokens 2",
+    "probe": "--groups 2 --max-tokens 2",
+    "teach": "--count 2",
+    "generate": "--count 6",
+    "export-problems": "--count 2",
+}
+
+
+def commands_in(page):
+    """Those of its code blocks. What is in brackets is optional."""
+    text = re.sub(r"\\\n|\n +(?=\[--)", " ", page.read_text())
+    lines = [line for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL) for line in block.splitlines()]
+    return [line for line in lines if line.startswith("rtlgym ")]
+
+
+def anchors_of(page):
+    return {
+        re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in re.findall("#+ (.*)", page.read_text())
+    }
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_to_a_page_and_a_heading(name):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[name].read_text()):
+        target = PAGES[name].parent / (file or name)
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), (file, anchor)
+
+
+def test_every_flag_belongs_to_its_command():
+    lines = [line for page in PAGES.values() for line in commands_in(page)]
+    assert len(lines) > 40
+    for line in lines:
+        command, words = typer.main.get_command(app), line.split()[1:]
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        flags = set(re.findall(r"(?<=[ \[])--?[a-z][\w-]*", line.partition(" #")[0]))
+        assert flags <= {flag for parameter in command.params for flag in parameter.opts}, line
+
+
+@pytest.fixture(scope="module")
+def model(tiny_model):
+    return tiny_model(max_position_embeddings=4096)
+
+
+@pytest.fixture(scope="module")
+def demo(model, inverters, tmp_path_factory):
+    return run_small("demo", model, inverters, tmp_path_factory.mktemp("demo")).path
+
+
+@pytest.fixture
+def stand_ins(tmp_path, monkeypatch, model, inverters, data, chat_server):
+    """A folder with the files that a reader would bring, and what to type for each placeholder."""
+    monkeypatch.chdir(tmp_path)
+    Path("verilog-eval-v2").mkdir()
+    for file in (data / "verilog-eval" / "dataset_spec-to-rtl").glob("Prob035*"):
+        Path("verilog-eval-v2", file.name).symlink_to(file)
+    Path("counter.v").write_text(*load_problems("verilog-eval-v2")[0].reference.values())
+    Path("rtllm").symlink_to(data / "rtllm")
+    Path("my_rtl").mkdir()
+    Path("my_rtl/top.v").write_text(f"// Inverts its one input, a, to give y.\n{INVERTER}\n")
+    replies = {problem.prompt: reference_reply(problem) for problem in load_problems("generated", count=2)}
+    chat_server.answer = lambda prompt: completion(replies.get(prompt, "No idea."))
+    names = {"http://localhost:8000/v1": chat_server.url, "~/RTLLM/Control": "rtllm/Control/Counter/counter_12"}
+    return names | {"ANSWERS": "answers.jsonl", "PROBLEMS": inverters, "rows.jsonl": inverters, "MODEL": model}
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("manual")
+@pytest.mark.parametrize(
+    "name", [name for name, page in PAGES.items() if not all(map(ELSEWHERE.search, commands_in(page)))]
+)
+def test_a_pages_commands_run_in_order(name, stand_ins, demo):
+    for line in commands_in(PAGES[name]):
+        if ELSEWHERE.search(line := re.sub(r" \[--[^]]*\]", "", line)):
+            continue
+        words = [stand_ins.get(word, word) for word in shlex.split(line, comments=True)[1:]]
+        words = [stand_ins["MODEL"] if word.startswith(("Qwen/", "HuggingFaceTB/")) else word for word in words]
+        for index, word in enumerate(words):
+            if words[index - 1] in ("-o", "--log-path") or Path(word).exists():
+                continue
+            if word.startswith("runs/"):
+                words[index] = str(demo / word.removeprefix("runs/demo/") if "demo" in word else demo / "rl")
+            elif word == "train.jsonl":
+                words[index] = stand_ins["PROBLEMS"]
+        if "answers.jsonl" in words:
+            first = load_problems(words[1])[0]
+            Path("answers.jsonl").write_text(json.dumps({"id": first.id, "completion": reference_reply(first)}))
+        assert not app([*words, *SMALL.get(words[0], "").split()], standalone_mode=False), line
+
+
+def test_the_python_example_runs(capsys):
+    exec(re.findall(r"```python\n(import rtlgym\n.*?)```", PAGES["grading.md"].read_text(), re.DOTALL)[0], {})
+    assert capsys.readouterr().out.startswith("compile_error The top module must be named")
