@@ -15,7 +15,7 @@ import statistics
 from functools import partial
 from pathlib import Path
 
-from clock import adopt_orphans, timed
+from clock import timed
 
 from rtlgym.formats.files import read_jsonl
 from rtlgym.formats.problems import read_problems
@@ -70,7 +70,6 @@ def main() -> None:
     options = parser.parse_args()
     if "RTLGYM_TEST_DATA" not in os.environ:
         parser.error("set RTLGYM_TEST_DATA to the folder that holds cvdp/")
-    adopt_orphans()
     TOOL_SECONDS["vvp"] = LONGEST_SIMULATION_SECONDS
     answers = {row["id"]: row["completion"] for _, row in read_jsonl(options.answers)} if options.answers else {}
     paths = sorted(Path(os.environ["RTLGYM_TEST_DATA"], "cvdp").glob("*.jsonl"))

@@ -14,8 +14,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from clock import adopt_orphans, settled_cpu_seconds
-
 from rtlgym import load_problems
 from rtlgym.problem import DESIGN
 from rtlgym.tools.programs import BUBBLEWRAP, ICARUS, find
@@ -29,7 +27,6 @@ def answer(number):
     return {"id": problem.id, "completion": f"{f'Thought {number}. ' * 100}\n```verilog\n{design}```"}
 
 
-adopt_orphans()
 for count in (10_000, 100_000):
     with tempfile.TemporaryDirectory() as folder:
         answers, verdicts = Path(folder, "answers.jsonl"), Path(folder, "verdicts.txt")
@@ -37,12 +34,12 @@ for count in (10_000, 100_000):
             file.writelines(json.dumps(answer(number)) + "\n" for number in range(count))
         env = os.environ | {tool.setting: str(find(tool).path) for tool in (ICARUS, BUBBLEWRAP)}
         command = [Path(sys.executable).with_name("rtlgym"), "grade", "generated", answers]
-        cpu, wall = settled_cpu_seconds(), time.perf_counter()
+        start = time.perf_counter()
         with verdicts.open("w") as output:
             process = subprocess.Popen(command, stdout=output, env=env | {"RTLGYM_CACHE": folder})
         peak = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
-        cpu, wall = settled_cpu_seconds() - cpu, time.perf_counter() - wall
+        wall = time.perf_counter() - start
         with verdicts.open() as output:
             assert sum(" passed " in line for line in output) == count
         size = answers.stat().st_size / 2**20
-        print(f"{count:>7,} answers, {size:4.0f} MB: {cpu:6.1f} s CPU {wall:6.1f} s wall {peak:5.0f} MB at most")
+        print(f"{count:>7,} answers, {size:4.0f} MB: {wall:6.1f} s wall {peak:5.0f} MB at most")

@@ -13,8 +13,9 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import median
 
-from clock import adopt_orphans, timed
+from clock import timed
 from own_rules import without_dump
 
 from rtlgym import Grader, load_problems
@@ -49,23 +50,37 @@ def ours(answers, cores, cache=False):
     os.sched_setaffinity(0, CORES)
 
 
-def show(label, work, times=1):
-    cpu, wall = timed(work, times)
-    print(f"{label:<52}{cpu:7.2f} s CPU {wall:7.2f} s wall", flush=True)
-
-
-adopt_orphans()
-problems = [problem for problem in load_problems(FOLDER)[::3] if "port-names" not in problem.repairs]
-answers = [(problem, problem.reference[DESIGN]) for problem in problems for _ in range(4)]
-show(f"{len(answers)} VerilogEval answers, bare iverilog and vvp", partial(bare, answers))
-show("the same on two cores", partial(bare_on_two_cores, answers))
-show("the same, rtlgym on one core", partial(ours, answers, 1))
-show("the same, rtlgym on two cores", partial(ours, answers, 2))
-if sys.argv[1:]:
-    replies = list(load_answers("generated", sys.argv[1]))
-    show(f"{len(replies)} replies of a GRPO run, cache off", partial(ours, replies, 2))
+def ours_with_new_cache(answers):
     with tempfile.TemporaryDirectory() as empty:
         os.environ["RTLGYM_CACHE"] = empty  # The tools are found by now, so only the verdicts start afresh.
-        show("the same, cache on and empty at first", partial(ours, replies, 2, cache=True))
+        ours(answers, 2, cache=True)
+
+
+def show(works, rounds=3):
+    """The median of each. They take turns, so that a slow spell of the machine falls on all."""
+    times = [[timed(work) for work in works.values()] for _ in range(rounds)]
+    for label, own in zip(works, zip(*times, strict=True), strict=True):
+        cpu, wall = map(median, zip(*own, strict=True))
+        print(f"{label:<52}{cpu:7.2f} s CPU {wall:7.2f} s wall", flush=True)
+
+
+problems = [problem for problem in load_problems(FOLDER)[::3] if "port-names" not in problem.repairs]
+answers = [(problem, problem.reference[DESIGN]) for problem in problems for _ in range(4)]
+show(
+    {
+        f"{len(answers)} VerilogEval answers, bare iverilog and vvp": partial(bare, answers),
+        "the same on two cores": partial(bare_on_two_cores, answers),
+        "the same, rtlgym on one core": partial(ours, answers, 1),
+        "the same, rtlgym on two cores": partial(ours, answers, 2),
+    }
+)
+if sys.argv[1:]:
+    replies = list(load_answers("generated", sys.argv[1]))
+    show(
+        {
+            f"{len(replies)} replies of a GRPO run, cache off": partial(ours, replies, 2),
+            "the same, cache on and empty at first": partial(ours_with_new_cache, replies),
+        }
+    )
 command = [Path(sys.executable).with_name("rtlgym"), "--help"]
-show("rtlgym --help", partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True), times=5)
+show({"rtlgym --help": partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)}, rounds=5)
