@@ -1,4 +1,6 @@
 import json
+import shutil
+from dataclasses import replace
 
 import pytest
 from tiny_models import INVERTER, write_inverters
@@ -92,14 +94,26 @@ def test_a_control_starts_where_its_stage_did_and_is_given_its_cpu_time(study):
     assert model_folder(seed).is_relative_to(rl.path)
 
 
+def test_a_changed_study_is_refused_and_the_first_still_opens(study, tmp_path, grader):
+    recipe, run, _ = study
+    with pytest.raises(InputError, match=r"seeds was \[3, 4\] and is now \[4\]"):
+        run_seed(replace(recipe, seeds=(4,)), 4, run.path, grader)
+    assert run_study(recipe, run.path, grader).summary()["sft"]["pass@1"] == 1
+
+    config = shutil.copytree(run.path, tmp_path / "run") / "seed-4" / "rl.eval" / "config.json"
+    config.write_text(config.read_text().replace('"problem_set": "', '"problem_set": "other'))
+    with pytest.raises(InputError, match="the problems changed between them"):
+        run_study(recipe, tmp_path / "run", grader)
+
+
 def test_the_checkpoint_that_is_best_on_validation_is_the_one_that_is_scored(tiny_llama, tmp_path, grader):
     """SFT on a wrong reply undoes what the stage before it taught."""
     wrong = write_inverters(tmp_path / "wrong.jsonl", 4, reference=INVERTER.replace("~a", "a"))
     recipe = write_recipe(tmp_path, tiny_llama)
     spoil = {"problems": wrong, "steps": 24, "save_every": 1, "learning_rate": 0.003}
     first = recipe.stages["sft"]
-    stages = {"sft": first, "spoil": type(first)(**vars(first) | spoil)}
-    run = run_seed(type(recipe)(**vars(recipe) | {"stages": stages, "controls": {}}), 4, tmp_path / "run", grader)
+    stages = {"sft": first, "spoil": replace(first, **spoil)}
+    run = run_seed(replace(recipe, stages=stages, controls={}), 4, tmp_path / "run", grader)
     summary = run.summary()["spoil"]
     scores = {int(step): score for step, score in summary["validation"].items()}
     assert scores[24] < scores[summary["step"]] == max(scores.values())
@@ -123,4 +137,4 @@ def test_the_checkpoint_that_is_best_on_validation_is_the_one_that_is_scored(tin
 def test_a_faulty_study_is_refused_before_any_work(tiny_llama, tmp_path, grader, old, new, cause):
     with pytest.raises(InputError, match=cause):
         run_seed(write_recipe(tmp_path, tiny_llama, (old, new)), 3, tmp_path / "run", grader)
-    assert not (tmp_path / "run").exists()
+    assert not any(tmp_path.glob("run/seed-*"))

@@ -73,3 +73,16 @@ def test_rewinding_drops_what_came_after_the_last_whole_checkpoint(tmp_path):
     run.checkpoints.keep_while(lambda row: row["step"] == 2)
     assert run.rewind().path == tmp_path / "whole"
     assert list(run.metrics) == list(run.rollouts) == [{"step": 1}, {"step": 2}]
+
+
+def test_a_setting_that_an_early_run_lacks_must_stay_off(tmp_path):
+    with claim(tmp_path, "recipe", {"sft.steps": 1}, {}) as run:
+        run.write_summary({})
+    for new in ({"also": ["x"]}, {"sft.load_in_4bit": True}):
+        with (
+            pytest.raises(InputError, match="was null and is now"),
+            claim(tmp_path, "recipe", {"sft.steps": 1} | new, {}),
+        ):
+            pass
+    with claim(tmp_path, "recipe", {"sft.steps": 1, "also": [], "sft.load_in_4bit": False}, {}) as run:
+        assert run.config()["settings"]["also"] == []

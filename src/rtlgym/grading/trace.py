@@ -72,8 +72,12 @@ class Trace:
         step, first = sum(self._widths), max(0, sample - _PATTERN_SAMPLES // 8)
         shown = pairs[start : sample + count - count // 2]
         rows = [
-            (_by_port(text[at * step : (at + 1) * step], self.inputs), *(_by_port(bits, self.outputs) for bits in pair))
-            for at, pair in enumerate(shown, start)
+            (
+                _by_port(text[at * step : (at + 1) * step], self.inputs),
+                _by_port(expected, self.outputs),
+                _by_port(actual, self.outputs),
+            )
+            for at, (expected, actual) in enumerate(shown, start)
         ]
         window = {
             side: {name: [row[index][name] for row in rows] for name in rows[0][index]}

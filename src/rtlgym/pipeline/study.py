@@ -15,20 +15,27 @@ from rtlgym.progress import notice
 from rtlgym.report import refresh
 from rtlgym.runs.folder import Run, claim
 
+_SECONDS_FOR_OTHER_SEEDS = 3
+
 
 def run_seed(recipe: Recipe, seed: int, folder: Path, grader: Grader) -> Run:
-    """The base model is the same for every seed, so only the first scores it."""
+    """One seed, beside others that may be running."""
     if seed not in recipe.seeds:
         raise InputError(f"--seed {seed} is not one of the recipe's `seeds`: {list(recipe.seeds)}")
-    return run_recipe(recipe.for_seed(seed), folder / f"seed-{seed}", grader, score_base=seed == recipe.seeds[0])
+    with claim(folder, "recipe", recipe.stored(), grader.versions(), wait=_SECONDS_FOR_OTHER_SEEDS):
+        pass
+    return _run_seed(recipe, seed, folder, grader)
 
 
 def run_study(recipe: Recipe, folder: Path, grader: Grader) -> Run:
+    unfinished = [seed for seed in recipe.seeds if not Run(folder / f"seed-{seed}").summary_path.exists()]
+    if len(unfinished) > 1 and any("--vllm" in stage.packages() for stage in recipe.stages.values()):
+        raise InputError("a vLLM engine lasts as long as its process, so run each seed with --seed first")
     with claim(folder, "recipe", recipe.stored(), grader.versions()) as run:
         runs = {}
         for seed in recipe.seeds:
             notice(f"\nSeed {seed}")
-            runs[seed] = run_seed(recipe, seed, folder, grader)
+            runs[seed] = _run_seed(recipe, seed, folder, grader)
         pooled = {name: _pool(recipe, name, runs) for name in recipe.evaluations}
         summary = pooled.pop(EVAL)
         for stage in summary:
@@ -40,13 +47,18 @@ def run_study(recipe: Recipe, folder: Path, grader: Grader) -> Run:
         return run
 
 
+def _run_seed(recipe: Recipe, seed: int, folder: Path, grader: Grader) -> Run:
+    """The base model is the same for every seed, so only the first scores it."""
+    return run_recipe(recipe.for_seed(seed), folder / f"seed-{seed}", grader, score_base=seed == recipe.seeds[0])
+
+
 def _pool(recipe: Recipe, evaluation: str, runs: Mapping[int, Run]) -> dict[str, dict[str, Any]]:
     """A problem's score is its mean over the seeds. The intervals are over problems."""
     means: dict[str, list[float]] = {}
-    pooled = {}
+    pooled, base = {}, evaluation_of(runs[recipe.seeds[0]], BASE, evaluation).path
     for stage in (BASE, *recipe.stages):
         seeds = recipe.seeds[:1] if stage == BASE else recipe.seeds
-        each = [read_scores(evaluation_of(runs[seed], stage, evaluation).path).by_problem for seed in seeds]
+        each = [_scores_like(base, evaluation_of(runs[seed], stage, evaluation).path) for seed in seeds]
         summaries = [scores_of(runs[seed], stage, evaluation) for seed in seeds]
         means[stage] = [fmean(scores[id] for scores in each) for id in sorted(each[0])]
         pooled[stage] = {
@@ -61,6 +73,13 @@ def _pool(recipe: Recipe, evaluation: str, runs: Mapping[int, Run]) -> dict[str,
     for stage in recipe.stages:
         pooled[stage]["gains"] = {other: _gain(means[stage], means[other]) for other in recipe.rivals_of(stage)}
     return pooled
+
+
+def _scores_like(base: Path, folder: Path) -> dict[str, float]:
+    scores = read_scores(folder)
+    if scores.problem_set != read_scores(base).problem_set:
+        raise InputError(f"{folder} and {base} cannot be pooled: the problems changed between them")
+    return scores.by_problem
 
 
 def _gain(scores: Sequence[float], others: Sequence[float]) -> dict[str, Any]:

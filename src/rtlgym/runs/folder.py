@@ -18,6 +18,9 @@ from rtlgym.runs.log import Log
 
 FORMAT_VERSION = 1
 
+_OFF_IF_ABSENT = ("also", "validation", "controls", "seeds", "load_in_4bit")
+"""Settings that early runs of this format lack."""
+
 _PACKAGES = (
     "rtlgym",
     "pyslang",
@@ -130,11 +133,17 @@ def model_folder(path: Path) -> Path:
 
 @contextmanager
 def claim(
-    path: Path, kind: str, settings: Mapping[str, Any], tools: Mapping[str, str], free: Collection[str] = ()
+    path: Path,
+    kind: str,
+    settings: Mapping[str, Any],
+    tools: Mapping[str, str],
+    free: Collection[str] = (),
+    wait: float = 0,
 ) -> Iterator[Run]:
     """Start or resume the run at `path`, and keep other processes out of it.
 
-    A run resumes only under the settings that it began with, except for those named in `free`.
+    A run resumes only under the settings that it began with, except for those named in `free`. Another process
+    gets `wait` seconds to leave.
     """
     run = Run(path)
     if path.exists() and not path.is_dir():
@@ -143,7 +152,7 @@ def claim(
         raise InputError(f"{path} holds files that a run would overwrite, and is no run folder; choose another folder")
     path.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(path / ".lock").acquire(blocking=False)
+        lock = FileLock(path / ".lock").acquire(timeout=wait)
     except Timeout:
         raise InputError(f"another process is writing to {path}; wait for it, or choose another folder") from None
     with lock, _resumable(path):
@@ -187,10 +196,10 @@ def _refuse_changes(
 ) -> None:
     if config["kind"] != kind:
         raise InputError(f"{path} holds a run of another kind ({config['kind']}); choose another folder")
-    # A setting that a later release added is absent from the stored ones, and so is not compared.
+    turned_on = {name: None for name in settings if name.rpartition(".")[2] in _OFF_IF_ABSENT and settings[name]}
     changes = [
         f"{name} was {json.dumps(old)} and is now {json.dumps(settings.get(name))}"
-        for name, old in config["settings"].items()
+        for name, old in (turned_on | config["settings"]).items()
         if name not in free and settings.get(name) != old
     ]
     if changes:

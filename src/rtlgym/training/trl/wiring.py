@@ -1,7 +1,7 @@
 """What ties either TRL trainer to a stage: its arguments, its LoRA adapter, and the callback into the journal."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -95,7 +95,8 @@ class _Reporter(TrainerCallback):
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **kwargs: Any) -> None:
         if "loss" in logs:
-            self._journal.end_step(state.global_step, {name: logs[name] for name in _KEPT_METRICS if name in logs})
+            with self._off_the_clock() if self._journal.test_due(state.global_step) else nullcontext():
+                self._journal.end_step(state.global_step, {name: logs[name] for name in _KEPT_METRICS if name in logs})
             logs.clear()  # A tracker gets the same figures on either back end.
             logs |= {name.replace("eval/", "eval_"): value for name, value in self._journal.figures.items()}
         state.log_history.clear()  # Or every checkpoint would repeat all of metrics.jsonl.
@@ -107,3 +108,9 @@ class _Reporter(TrainerCallback):
             before, self._cpu_seconds = self._cpu_seconds, cpu_seconds()
             path = Path(args.output_dir, f"checkpoint-{step}")
             self._journal.run.add_checkpoint(step, path, cpu_seconds=round(self._cpu_seconds - before, 2))
+
+    @contextmanager
+    def _off_the_clock(self) -> Iterator[None]:
+        start = cpu_seconds()
+        yield
+        self._cpu_seconds += cpu_seconds() - start
