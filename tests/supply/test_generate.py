@@ -1,6 +1,7 @@
 import hashlib
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -145,3 +146,10 @@ def test_a_reference_passes_and_constant_outputs_fail(grader, family):
     stubs = [header + "".join(f"assign {name} = '{bit};" for name in outputs) + "\nendmodule" for bit in "01"]
     verdicts = grader.grade_many([(problem, f"```verilog\n{code}\n```") for code in (reference, *stubs)])
     assert [verdict.status for verdict in verdicts] == [Status.PASSED, Status.MISMATCH, Status.MISMATCH]
+
+
+def test_a_family_too_small_for_both_splits_is_refused_for_the_empty_one(monkeypatch):
+    spec = FAMILIES["register"].choose(Dice("any"))
+    monkeypatch.setitem(FAMILIES, "small", replace(FAMILIES["register"], choose=lambda dice: spec))
+    with pytest.raises(InputError, match=r"'small' has no design in the (train|test) split"):
+        [problem for split in ("train", "test") for problem in generate(1, 0, split, ["small"])]

@@ -15,6 +15,7 @@ from rtlgym.supply.families._module import Module
 _SPLITS = ("train", "test", "unseen")
 _ONE_TEST_DESIGN_IN = 5
 _DRAWS_FOR_NEIGHBOURS, _NEIGHBOURS = 24, 3
+_MAX_DRAWS = 10_000
 _MAX_DIGITS = 20
 _NUMBER = rf"0|-?[1-9][0-9]{{0,{_MAX_DIGITS - 1}}}"
 _ID = re.compile(rf"(\w+)-({'|'.join(_SPLITS)})-({_NUMBER})-(?!-)({_NUMBER})")
@@ -102,9 +103,10 @@ def _split_of(name: str, spec: tuple) -> str:
 
 
 def _choose(name: str, split: str, dice: Dice) -> tuple:
-    while _split_of(name, spec := FAMILIES[name].choose(dice)) != split:
-        pass
-    return spec
+    for _ in range(_MAX_DRAWS):
+        if _split_of(name, spec := FAMILIES[name].choose(dice)) == split:
+            return spec
+    raise InputError(f"the family {name!r} has no design in the {split} split; give it more specs")
 
 
 def _module(name: str, split: str, id: str) -> Module:
