@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import rtlgym
@@ -25,3 +28,10 @@ def test_the_prompts_that_trl_passes_choose_among_several_tops():
 def test_a_column_that_is_not_text_is_named(reference):
     with pytest.raises(InputError, match="`reference`"):
         rtlgym.verilog_reward_func([INV], reference=reference)
+
+
+@pytest.mark.parametrize(("column", "notices"), [("solution", 1), ("reference", 0)])
+def test_rows_without_a_test_get_one_notice(column, notices):
+    code = f"import rtlgym\nfor _ in range(2): rtlgym.verilog_reward_func([{INV!r}], {column}={INV!r})"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert result.stderr.count("no `reference` or `testbench`") == notices

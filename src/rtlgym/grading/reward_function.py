@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from rtlgym.errors import InputError
 from rtlgym.formats import native
 from rtlgym.grading.shared_grader import shared_grader
-from rtlgym.problem import Problem
+from rtlgym.problem import Check, Problem
 from rtlgym.progress import notice
 from rtlgym.rewards import Reward, RewardName
 
@@ -34,10 +34,18 @@ def verilog_reward_func(completions: Sequence[Any], **kwargs: Any) -> list[float
     columns |= {"id": [""] * count, "prompt": _prompts(kwargs, count)}
     rows = (json.dumps({name: cells[index] for name, cells in columns.items()}, default=str) for index in range(count))
     answers = list(zip(map(_problem, rows), map(_text, completions), strict=True))
+    if any(problem.check is Check.NONE for problem, _ in answers):
+        _warn_of_no_test()
     verdicts = list(shared_grader(_REWARD).grade_many(answers))
     if failed := [verdict for verdict in verdicts if not verdict.judged]:
         notice(f"rtlgym: {len(failed)} of {len(verdicts)} completions got no reward. {failed[0].feedback}")
     return [_REWARD(verdict) for verdict in verdicts]
+
+
+@cache
+def _warn_of_no_test() -> None:
+    """Once, since a trainer calls at every step."""
+    notice("rtlgym: a row has no `reference` or `testbench`, so any design that compiles earns 0.5 on it.")
 
 
 def _column(name: str, value: Any, length: int) -> list[Any]:
