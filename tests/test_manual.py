@@ -114,3 +114,14 @@ def test_a_pages_commands_run_in_order(name, stand_ins, demo):
 def test_the_python_example_runs(capsys):
     exec(re.findall(r"```python\n(import rtlgym\n.*?)```", PAGES["grading.md"].read_text(), re.DOTALL)[0], {})
     assert capsys.readouterr().out.startswith("compile_error The top module must be named")
+
+
+@pytest.mark.slow
+def test_the_example_for_trls_own_trainer_takes_a_step(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    app(["generate", "--count", "2", "-o", "train.jsonl"], standalone_mode=False)
+    code = re.findall(r"```python\n(.*?)```", PAGES["other-trainers.md"].read_text(), re.DOTALL)[0]
+    code = code.replace("HuggingFaceTB/SmolLM2-135M-Instruct", model)
+    exec(code.replace("GRPOConfig(", "GRPOConfig(max_steps=1, max_completion_length=2, "), names := {})
+    assert names["trainer"].state.log_history[-1]["step"] == 1
+    assert any("rewards/verilog_reward_func/mean" in row for row in names["trainer"].state.log_history)
