@@ -82,6 +82,7 @@ def logs_in(folder):
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
     fault, folder = sys.argv.pop(1), sys.argv.pop(1)
     attempts = []
     while len(attempts) < _MOST_ATTEMPTS and (not attempts or attempts[-1][0] not in (0, 1)):
