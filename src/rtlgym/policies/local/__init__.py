@@ -1,5 +1,6 @@
 """A transformers model in this process. The modules of this package need the `train` extra; `open_model` says so."""
 
+import logging
 import os
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -16,6 +17,8 @@ os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# peft imports bitsandbytes if it is there, which on some CPUs reports "Failed to load" for a kernel it can do without.
+logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 
 
 def open_model(name: str, four_bit: bool = False) -> "LocalModel":

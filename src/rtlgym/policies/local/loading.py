@@ -1,6 +1,5 @@
 """A model's configuration, tokenizer and weights. Code that comes with a model is never run."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,6 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAn
 
 from rtlgym.errors import InputError
 from rtlgym.policies.local.location import Weights, loading
-
-# peft imports bitsandbytes if it is there, which on some CPUs reports "Failed to load" for a kernel it can do without.
-logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 
 
 def load_config(weights: Weights) -> Any:
