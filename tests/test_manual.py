@@ -29,11 +29,14 @@ SMALL = {
 }
 
 
+def blocks_in(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
 def commands_in(page):
     """Those of its code blocks. What is in brackets is optional."""
-    text = re.sub(r"\\\n|\n +(?=\[--)", " ", page.read_text())
-    lines = [line for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL) for line in block.splitlines()]
-    return [line for line in lines if line.startswith("rtlgym ")]
+    text = re.sub(r"\\\n|\n +(?=\[--)", " ", "".join(blocks_in(page, "sh")))
+    return [line for line in text.splitlines() if line.startswith("rtlgym ")]
 
 
 def anchors_of(page):
@@ -112,7 +115,7 @@ def test_a_pages_commands_run_in_order(name, stand_ins, demo):
 
 
 def test_the_python_example_runs(capsys):
-    exec(re.findall(r"```python\n(import rtlgym\n.*?)```", PAGES["grading.md"].read_text(), re.DOTALL)[0], {})
+    exec(blocks_in(PAGES["grading.md"], "python")[0], {})
     assert capsys.readouterr().out.startswith("compile_error The top module must be named")
 
 
@@ -120,7 +123,7 @@ def test_the_python_example_runs(capsys):
 def test_the_example_for_trls_own_trainer_takes_a_step(model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     app(["generate", "--count", "2", "-o", "train.jsonl"], standalone_mode=False)
-    code = re.findall(r"```python\n(.*?)```", PAGES["other-trainers.md"].read_text(), re.DOTALL)[0]
+    code = blocks_in(PAGES["other-trainers.md"], "python")[0]
     code = code.replace("HuggingFaceTB/SmolLM2-135M-Instruct", model)
     exec(code.replace("GRPOConfig(", "GRPOConfig(max_steps=1, max_completion_length=2, "), names := {})
     assert names["trainer"].state.log_history[-1]["step"] == 1
