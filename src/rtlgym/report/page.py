@@ -9,6 +9,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
+from rtlgym.drafts import draft_of
 from rtlgym.progress import notice
 from rtlgym.report.content import gather, is_made_of_runs
 from rtlgym.runs.folder import Run
@@ -27,12 +28,8 @@ def write_report(folders: Sequence[Path]) -> list[str]:
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     page = templates.get_template("report.html").render(content=content, script=script, script_hash=digest)
-    draft = folders[0] / f".report.{os.getpid()}.partial"
-    try:
+    with draft_of(folders[0] / "report.html", writer=str(os.getpid())) as draft:
         draft.write_text(page, encoding="utf-8")
-        draft.replace(folders[0] / "report.html")
-    finally:
-        draft.unlink(missing_ok=True)
     return content["warnings"]
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from rtlgym.drafts import draft_of
 from rtlgym.errors import InputError, RtlgymError, tells_of_no_room
 from rtlgym.progress import notice
 from rtlgym.runs.log import Log
@@ -218,7 +219,5 @@ def _package_versions() -> dict[str, str]:
 
 
 def _replace(path: Path, content: Mapping[str, Any]) -> None:
-    """Write a JSON file so that a reader sees all of the old one or all of the new."""
-    draft = path.with_suffix(".partial")
-    draft.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
-    draft.replace(path)
+    with draft_of(path) as draft:
+        draft.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
