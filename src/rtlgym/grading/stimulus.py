@@ -6,7 +6,7 @@ which tells one edge from the other, and a synchronous reset from an asynchronou
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -35,8 +35,7 @@ class Stimulus:
 
 def make_stimulus(inputs: Sequence[Port], roles: Roles, seed: int) -> Stimulus:
     random = Random(seed)
-    clocks = [port for port in inputs if port.name in roles.clocks and port.width == 1]
-    others = [port for port in inputs if port not in clocks]
+    clocks, others = _clocks_and_others(inputs, roles)
     resets = {port.name: roles.resets[port.name] for port in others if port.name in roles.resets and port.width == 1}
     data = _Data([port for port in others if port.name not in resets], roles.constants, random)
     settling = _SETTLING_STEPS * len(clocks) if resets else 0
@@ -48,10 +47,28 @@ def make_stimulus(inputs: Sequence[Port], roles: Roles, seed: int) -> Stimulus:
             word = word << 1 | step // slowness & 1
         for port in others:
             word = word << port.width | values[port.name]
-        words.append(f"{word:x}\n")
+        words.append(word)
+    return _playing(words, inputs, roles, skipped=settling)
+
+
+def replayed(inputs: Sequence[Port], roles: Roles, rows: Sequence[Mapping[str, str]]) -> Stimulus:
+    """The stimulus that gives `rows` of binary strings, one a sample."""
+    clocks, others = _clocks_and_others(inputs, roles)
+    words = [int("0" + "".join(row[port.name] for port in clocks + others), 2) for row in rows]
+    return _playing(words, inputs, roles, skipped=0)
+
+
+def _clocks_and_others(inputs: Sequence[Port], roles: Roles) -> tuple[list[Port], list[Port]]:
+    clocks = [port for port in inputs if port.name in roles.clocks and port.width == 1]
+    return clocks, [port for port in inputs if port not in clocks]
+
+
+def _playing(words: Sequence[int], inputs: Sequence[Port], roles: Roles, skipped: int) -> Stimulus:
+    """A word holds one step's inputs, with the clocks in its highest bits."""
+    clocks, others = _clocks_and_others(inputs, roles)
     width = sum(port.width for port in inputs)
     text = render("stimulus", inputs=inputs, clocks=clocks, others=others, width=width, count=len(words))
-    return Stimulus(text, {"steps.hex": "".join(words)}, settling)
+    return Stimulus(text, {"steps.hex": "".join(f"{word:x}\n" for word in words)}, skipped)
 
 
 class _Data:

@@ -1,6 +1,6 @@
 """The `trace` check: the design runs under a stimulus with no reference in sight, and its outputs are compared here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rtlgym.grading.bench import Bench, BrokenProblem
@@ -8,7 +8,7 @@ from rtlgym.grading.design import Design
 from rtlgym.grading.render import render
 from rtlgym.grading.settings import Simulator
 from rtlgym.grading.simulation import REFERENCE_LIMITS, Test, simulate, wrong_ports
-from rtlgym.grading.stimulus import Stimulus, make_stimulus
+from rtlgym.grading.stimulus import Stimulus, make_stimulus, replayed
 from rtlgym.grading.trace import Trace
 from rtlgym.grading.wording import describe
 from rtlgym.problem import TESTBENCH, Problem
@@ -58,16 +58,6 @@ def probe_test(
     """The test that writes the trace of `top` under `stimulus`."""
     probe = render("probe", top=top, inputs=inputs, outputs=outputs, roles=roles, skipped=stimulus.skipped)
     return Test(f"`timescale 1ps/1ps\n{stimulus.text}{probe}", tops, stimulus.files, [TRACE])
-
-
-def replayed(inputs: Sequence[Port], roles: Roles, rows: Sequence[Mapping[str, str]]) -> Stimulus:
-    """The stimulus that gives `rows` of binary strings, one a sample."""
-    clocks = [port for port in inputs if port.name in roles.clocks and port.width == 1]
-    others = [port for port in inputs if port not in clocks]
-    words = "".join(f"{int('0' + ''.join(row[port.name] for port in clocks + others), 2):x}\n" for row in rows)
-    width = sum(port.width for port in inputs)
-    text = render("stimulus", inputs=inputs, clocks=clocks, others=others, width=width, count=len(rows))
-    return Stimulus(text, {"steps.hex": words}, 0)
 
 
 def _unchanged(problem: Problem, bench: Bench, recording: Recording) -> int:

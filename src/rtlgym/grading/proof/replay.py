@@ -7,9 +7,10 @@ from rtlgym.grading.design import Design
 from rtlgym.grading.proof.pairing import Pairing, Unknown
 from rtlgym.grading.render import render
 from rtlgym.grading.simulation import UNTIMED_LIMITS, Test, simulate
+from rtlgym.grading.stimulus import replayed
 from rtlgym.grading.testbench_check import plain_test
 from rtlgym.grading.trace import Trace, agree
-from rtlgym.grading.trace_check import TRACE, probe_test, replayed
+from rtlgym.grading.trace_check import TRACE, probe_test
 from rtlgym.grading.wording import describe, values
 from rtlgym.problem import Check
 from rtlgym.verdict import Mismatch, Verdict
