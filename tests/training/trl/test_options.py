@@ -4,9 +4,12 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
+import torch
 from loopback import python_on_loopback
 
 from rtlgym.errors import SetupError
+from rtlgym.policies.local.loading import load_network
+from rtlgym.policies.local.location import Weights
 from rtlgym.runs.folder import Run
 from rtlgym.training.settings import RlSettings, SftSettings
 from rtlgym.training.stage import open_student, train
@@ -24,6 +27,21 @@ def test_a_model_held_in_four_bits_learns_by_sft_and_goes_on_in_rl(tiny_model, i
     assert "Linear4bit" in layers
     rl = train(str(sft.path), settings, tmp_path / "rl", grader)
     assert all(row["pass_rate"] > 0 and row["grad_norm"] > 0 for row in rl.metrics)
+
+
+def test_sampling_in_four_bits_leaves_the_gradient_as_it_was(tiny_model):
+    model = tiny_model(hidden_size=64, intermediate_size=64, head_dim=32, num_key_value_heads=2, initializer_range=0.1)
+    network = load_network(Weights(str(model)), four_bit=True)
+    tokens = torch.arange(8)[None]
+
+    def gradient():
+        loss = network.train()(tokens, labels=tokens).loss
+        return torch.autograd.grad(loss, network.get_input_embeddings().weight)[0]
+
+    before = gradient()
+    network.eval().generate(tokens, max_new_tokens=2)
+    assert before.any()
+    torch.testing.assert_close(gradient(), before)
 
 
 @pytest.mark.slow

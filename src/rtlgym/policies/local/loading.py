@@ -46,7 +46,16 @@ def load_network(weights: Weights, four_bit: bool = False) -> Any:
             network = AutoModelForCausalLM.from_pretrained(weights.base, **options)
         finally:
             transformers.logging.set_tqdm_hook(hook)
+    if four_bit:
+        _keep_differentiable(network)
     if weights.adapter:
         with loading(weights.adapter):
             network = PeftModel.from_pretrained(network, weights.adapter, is_trainable=True)
     return network.to("cuda" if gpu else "cpu")
+
+
+def _keep_differentiable(network: Any) -> None:
+    """On a CPU with AVX512-BF16, sampling would move bitsandbytes' layers for good to a kernel with no gradient."""
+    for layer in network.modules():
+        if hasattr(layer, "support_avx512bf16_for_cpu"):
+            layer.support_avx512bf16_for_cpu = False
