@@ -17,14 +17,15 @@ from pathlib import Path
 
 from clock import timed
 
+from rtlgym.audit.harness_stub import harness_stub
 from rtlgym.formats.files import read_jsonl
 from rtlgym.formats.problems import read_problems
-from rtlgym.grading import harness
+from rtlgym.grading.checks.design_check import admit_design
+from rtlgym.grading.checks.harness import check as harness
+from rtlgym.grading.checks.harness.run import SERVICE_LIMITS, TOOL_SECONDS, Runner, relocated
 from rtlgym.grading.grader import Grader
-from rtlgym.grading.harness.run import SERVICE_LIMITS, TOOL_SECONDS, Runner, relocated
 from rtlgym.problem import Problem
 from rtlgym.progress import progress
-from rtlgym.supply.stand_in import stand_in
 from rtlgym.verdict import Status
 
 LATER = 3
@@ -58,8 +59,8 @@ def measure(problem: Problem, reply: str, grader: Grader) -> list[tuple[float, f
     if verdicts[0].status not in (Status.PASSED, Status.MISMATCH):
         return None
     later = timed(partial(grader.grade, problem, reply), LATER)
-    files = grader.submit(lambda: grader.bench.admit(problem, reply).files).result()
-    return [timed(partial(own_command, harness.runner_for(problem, grader.bench), files)), first, later]
+    files = grader.submit(lambda: admit_design(problem, reply, grader.context).files).result()
+    return [timed(partial(own_command, harness.runner_for(problem, grader.context), files)), first, later]
 
 
 def main() -> None:
@@ -85,7 +86,7 @@ def main() -> None:
     with Grader(jobs=1, cache=False, sandbox=options.sandbox) as grader:
         grader.prepare(problems)
         for problem in progress(problems, len(problems), "harnesses"):
-            fences = (f"{name}\n```verilog\n{text}\n```" for name, text in stand_in(problem).items())
+            fences = (f"{name}\n```verilog\n{text}\n```" for name, text in harness_stub(problem).items())
             if row := measure(problem, answers.get(problem.id) or "\n".join(fences), grader):
                 rows[problem.id] = row
     print(f"{'CPU s / wall s':60} {'own command':>15} {'rtlgym, first':>15} {'rtlgym, later':>15}")

@@ -13,24 +13,25 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from rtlgym.audit.harness_stub import harness_stub
 from rtlgym.formats import cvdp
 from rtlgym.formats.files import read_jsonl
-from rtlgym.grading import harness
-from rtlgym.grading.bench import Bench
+from rtlgym.grading.checks.design_check import admit_design
+from rtlgym.grading.checks.harness import check as harness
+from rtlgym.grading.context import GradingContext
 from rtlgym.problem import Problem
 from rtlgym.progress import progress
-from rtlgym.supply.stand_in import stand_in
 from rtlgym.tools.sandbox import choose_sandbox
 
 FACTS = ("status", "stage", "checks_passed", "checks_total", "feedback")
 
 
-def sweep_one(problem: Problem, bench: Bench) -> dict[str, object]:
-    runner = harness.runner_for(problem, bench)
-    files = stand_in(problem)
-    design = bench.admit_files(problem, files)
+def sweep_one(problem: Problem, context: GradingContext) -> dict[str, object]:
+    runner = harness.runner_for(problem, context)
+    files = harness_stub(problem)
+    design = admit_design(problem, files, context)
     record = runner.run(files if design.refusal else design.files, seed=0)
-    verdict = design.refusal or harness.judge_record(problem, record, bench, seed=0)
+    verdict = design.refusal or harness.judge_record(problem, record, context, seed=0)
     return {
         "id": problem.id,
         "design": "unchanged" if files.items() <= problem.context.items() else "stub",
@@ -61,12 +62,12 @@ def main() -> None:
     rows = [row for _, row in read_jsonl(options.output)] if options.output.exists() else []
     done = {row["id"] for row in rows}
     pending = [problem for problem in problems if problem.id not in done and not problem.unsupported]
-    bench = Bench(choose_sandbox(options.sandbox))
+    context = GradingContext(choose_sandbox(options.sandbox))
     with options.output.open("a") as output:
         for problem in progress(pending, len(pending), "harnesses"):
-            rows.append(sweep_one(problem, bench))
+            rows.append(sweep_one(problem, context))
             print(json.dumps(rows[-1]), file=output, flush=True)
-    bench.close()
+    context.close()
     print(f"{len(rows)} harnesses, of which {sum(row['reached_tests'] for row in rows)} reach their tests")
     print(f"{'design':10} {'status':15} {'count':>5} {'all services exit 0':>20}")
     exits = Counter((row["design"], row["status"]) for row in rows if row["all_exit_0"])

@@ -22,18 +22,19 @@ import jinja2
 from pyslang.parsing import TokenKind
 
 from rtlgym.grading.grader import Grader
+from rtlgym.grading.simulators import Build
+from rtlgym.grading.simulators.icarus import SIMULATOR as ICARUS
+from rtlgym.grading.stubs import stub_files
 from rtlgym.problem import DESIGN, Problem
+from rtlgym.problems.families import FAMILIES
+from rtlgym.problems.generate import from_id
 from rtlgym.progress import progress
-from rtlgym.supply.families import FAMILIES
-from rtlgym.supply.generate import from_id
-from rtlgym.tools import icarus
 from rtlgym.tools.limits import Limits
 from rtlgym.verdict import Status
 from rtlgym.verilog.bugs import bugs
 from rtlgym.verilog.mutants import mutants
 from rtlgym.verilog.names import rename, unit_spans
 from rtlgym.verilog.ports import elaborate_ports
-from rtlgym.verilog.stubs import stub_files
 from rtlgym.verilog.syntax import Source, lex
 
 MITER = jinja2.Template(Path(__file__).with_name("families_miter.sv.jinja").read_text())
@@ -110,9 +111,9 @@ def long_simulation(problem: Problem, mutant: str, grader: Grader, steps: int) -
         noise=lambda port: "{" + ", ".join(["$urandom"] * (port.width // 32 + 1)) + "}",
     )
     renamed = rename(mutant, {name: f"mutant_{name}" for name, _, _ in unit_spans(mutant)})
-    with grader.bench.sandbox.job(icarus.folders()) as job:
+    with grader.context.sandbox.job(ICARUS.folders()) as job:
         job.write("job", {"miter.sv": miter + "\n" + reference + renamed})
-        outcomes = icarus.simulate(job, ["miter.sv"], ["miter"], (), Limits(cpu_seconds=3 + steps / 10_000))
+        outcomes = ICARUS.run(job, Build(["miter.sv"], ["miter"]), Limits(cpu_seconds=3 + steps / 10_000))
     said = outcomes[-1].output.split() if outcomes[0].ok else []
     return next((word for word in ("differ", "same") if word in said), "invalid")
 

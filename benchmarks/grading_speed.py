@@ -20,7 +20,7 @@ from own_rules import without_dump
 
 from rtlgym import Grader, load_problems
 from rtlgym.problem import DESIGN
-from rtlgym.supply.sources import load_answers
+from rtlgym.problems.sources import load_answers
 from rtlgym.tools.programs import ICARUS, find
 
 FOLDER = Path(os.environ["RTLGYM_TEST_DATA"], "verilog-eval", "dataset_spec-to-rtl")

@@ -18,9 +18,9 @@ from rtlgym import Grader, verilog_reward_func
 from rtlgym.pipeline.recipe import read_recipe
 from rtlgym.policies.local import open_model
 from rtlgym.problem import DESIGN
-from rtlgym.training.problems import Plan, read_problems
+from rtlgym.training.plan import Plan, read_problems
 from rtlgym.training.settings import RlSettings
-from rtlgym.training.stage import carry_out
+from rtlgym.training.stage import run_stage
 
 name = (sys.argv[1:] or ["runs/demo/sft"])[0]
 settings = RlSettings(
@@ -31,7 +31,7 @@ problems = read_problems(settings)
 with tempfile.TemporaryDirectory() as folder, Grader(cache=False) as grader:
     model = open_model(name)
     print(f"On {model.network.device}")
-    ours = timed(lambda: carry_out(Plan(settings, problems, []), model, Path(folder, "ours"), grader))
+    ours = timed(lambda: run_stage(Plan(settings, problems, []), model, Path(folder, "ours"), grader))
 
     model = open_model(name)
     rows = [{"prompt": [{"role": "user", "content": p.prompt}], "reference": p.reference[DESIGN]} for p in problems]

@@ -12,17 +12,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from rtlgym import Grader
+from rtlgym.audit.usability import audit_problems
 from rtlgym.formats.files import read_jsonl
 from rtlgym.formats.problems import read_problems
-from rtlgym.problem import DESIGN, Check, Problem
-from rtlgym.supply.audit import audit_problems
-from rtlgym.verilog.mutants import flat_reference, mutants
+from rtlgym.grading.admission.flat_reference import flat_reference
+from rtlgym.problem import DESIGN, CheckKind, Problem
+from rtlgym.verilog.mutants import mutants
 
 _MUTANTS_EACH = 6
 
 
 def bare(problem: Problem) -> Problem:
-    return replace(problem, check=Check.TRACE, hidden={}, pass_pattern=None)
+    return replace(problem, check=CheckKind.TRACE, hidden={}, pass_pattern=None)
 
 
 def references(grader: Grader, problems: Sequence[Problem]) -> None:

@@ -16,10 +16,10 @@ from collections import Counter
 from pyslang.parsing import TokenKind
 
 from rtlgym.problem import DESIGN, Problem
-from rtlgym.supply.contamination import find_hits
-from rtlgym.supply.generate import generate
-from rtlgym.supply.sources import load_problems
-from rtlgym.supply.splits import design_families
+from rtlgym.problems.contamination import find_hits
+from rtlgym.problems.generate import generate
+from rtlgym.problems.sources import load_problems
+from rtlgym.problems.splits import design_families
 from rtlgym.verilog.syntax import lex
 
 UNRELATED = "Write the design that the team agreed on."

@@ -18,12 +18,13 @@ from rtlgym import Grader
 from rtlgym.formats import rtllm
 from rtlgym.formats.files import read_jsonl, read_text
 from rtlgym.formats.problems import read_problems
+from rtlgym.formats.replies import code_blocks
+from rtlgym.grading.simulators import Build
+from rtlgym.grading.simulators.icarus import SIMULATOR as ICARUS
+from rtlgym.grading.stubs import stub_files
 from rtlgym.problem import DESIGN, TESTBENCH, Problem
-from rtlgym.tools import icarus
 from rtlgym.tools.limits import Limits
-from rtlgym.verilog.extract import code_blocks
 from rtlgym.verilog.names import rename
-from rtlgym.verilog.stubs import stub_files
 
 _EVAL_LIMITS, _RTLLM_LIMITS = Limits(cpu_seconds=15), Limits(cpu_seconds=2)
 _EVAL_FLAGS = ("-Wall", "-Winfloop", "-Wno-timescale", "-s", "tb")
@@ -44,10 +45,10 @@ def plain_run(
     grader: Grader, files: dict[str, str], flags: tuple[str, ...], limits: Limits = _EVAL_LIMITS
 ) -> tuple[str, str]:
     """What the compiler and the simulator print. A run that meets a cap prints nothing."""
-    with grader.bench.sandbox.job(icarus.folders()) as job:
+    with grader.context.sandbox.job(ICARUS.folders()) as job:
         job.write("job", files)
         sources = [name for name in files if name.endswith((".v", ".sv"))]
-        outcomes = icarus.simulate(job, sources, (), flags, limits)
+        outcomes = ICARUS.run(job, Build(sources, flags=flags), limits)
         compiled, outcome = outcomes[0], outcomes[-1]
         return compiled.output, outcome.output if compiled.ok and not outcome.exceeded else ""
 

@@ -7,7 +7,7 @@ from collections import Counter
 
 from closer_look import compared
 
-from rtlgym.grading.remarks import remarks
+from rtlgym.grading.analysis.remarks import remarks
 from rtlgym.grading.settings import GraderSettings
 
 results: Counter[str] = Counter()

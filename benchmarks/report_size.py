@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from rtlgym import Grader, load_problems
 from rtlgym.episodes.prompts import reference_reply
-from rtlgym.evaluation.attempts import given
+from rtlgym.evaluation.samples import given
 from rtlgym.report import write_report
 from rtlgym.runs.folder import claim
 

@@ -5,10 +5,10 @@ RTLGYM_TEST_DATA=FOLDER python benchmarks/simulators.py SET [ID...] [every=N]
 
 from closer_look import compared
 
-from rtlgym.grading.settings import GraderSettings, Simulator
+from rtlgym.grading.settings import GraderSettings, SimulatorName
 
 agreed = total = 0
-for problem, icarus, verilator in compared(GraderSettings(simulator=Simulator.VERILATOR)):
+for problem, icarus, verilator in compared(GraderSettings(simulator=SimulatorName.VERILATOR)):
     total += 1
     agreed += icarus.status is verilator.status
     if icarus.status is not verilator.status:

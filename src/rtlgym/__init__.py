@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rtlgym.errors import RtlgymError
     from rtlgym.grading.grader import Grader
-    from rtlgym.grading.reward_function import verilog_reward_func
     from rtlgym.grading.settings import GraderSettings
+    from rtlgym.integrations.trl_reward import verilog_reward_func
+    from rtlgym.problems.sources import load_problems
     from rtlgym.rewards import Reward
-    from rtlgym.supply.sources import load_problems
 
 __all__ = ["Grader", "GraderSettings", "Reward", "RtlgymError", "load_problems", "verilog_reward_func"]
 
@@ -22,8 +22,8 @@ _HOMES = {
     "GraderSettings": "grading.settings",
     "Reward": "rewards",
     "RtlgymError": "errors",
-    "load_problems": "supply.sources",
-    "verilog_reward_func": "grading.reward_function",
+    "load_problems": "problems.sources",
+    "verilog_reward_func": "integrations.trl_reward",
 }
 
 

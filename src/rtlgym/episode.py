@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
-from rtlgym.errors import tells_of_no_room
+from rtlgym.errors import mentions_full_disk
 from rtlgym.verdict import Verdict
 
 
@@ -50,7 +50,7 @@ class Episode:
 
     def stop_if_disk_full(self) -> None:
         """A run must not log such an error for good: once there is room, it can play the episode again."""
-        if not self.verdict.judged and tells_of_no_room(self.verdict.feedback):
+        if not self.verdict.judged and mentions_full_disk(self.verdict.feedback):
             raise OSError(self.verdict.feedback)
 
     def to_dict(self, with_prompt: bool = False) -> dict[str, Any]:

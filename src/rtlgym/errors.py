@@ -16,6 +16,6 @@ class SetupError(RtlgymError):
     """This machine lacks a tool, a package or a sandbox that the work needs."""
 
 
-def tells_of_no_room(text: str) -> bool:
+def mentions_full_disk(text: str) -> bool:
     """Whether a message says that a write found no room. Libraries wrap that in errors of their own."""
     return any(os.strerror(code) in text for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -21,14 +21,17 @@ PROBE = "rtlgym_probe"
 
 MAX_PROBLEM_CHARS = 16_000_000
 
+_LABELS = ("id", "repairs", "family", "category", "difficulty", "reply")
+"""The fields that no verdict depends on."""
 
-class Check(StrEnum):
-    """What judges an answer."""
+
+class CheckKind(StrEnum):
+    """The table of checks. Each name is a folder of `grading/checks/`, and each value is how stored files spell it."""
 
     TRACE = "trace"
     TESTBENCH = "testbench"
     HARNESS = "harness"
-    NONE = "none"
+    COMPILE_ONLY = "none"
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Problem:
 
     id: str
     prompt: str
-    check: Check = Check.NONE
+    check: CheckKind = CheckKind.COMPILE_ONLY
     top: str | None = None
     targets: tuple[str, ...] = (DESIGN,)
     context: Mapping[str, str] = field(default_factory=dict)
@@ -80,9 +83,13 @@ class Problem:
         """The target files that the problem supplies, as it supplies them."""
         return {name: self.context[name] for name in self.targets if name in self.context}
 
+    @property
+    def is_optimisation(self) -> bool:
+        """Whether the input files are meant to pass the test as they are."""
+        return self.id.endswith("+optimise-0")
+
     @cached_property
     def digest(self) -> str:
         """A hash of everything that can change a verdict."""
-        facts = [self.check, self.top, self.targets, self.header, self.defines, self.pass_pattern, self.unsupported]
-        files = [dict(self.context), dict(self.hidden), dict(self.reference)]
-        return hashlib.sha256(json.dumps([facts, self.top_alias, files], sort_keys=True).encode()).hexdigest()
+        facts = {item.name: getattr(self, item.name) for item in fields(self) if item.name not in _LABELS}
+        return hashlib.sha256(json.dumps(facts, sort_keys=True, default=dict).encode()).hexdigest()

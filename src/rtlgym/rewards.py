@@ -5,15 +5,17 @@ Under every reward, each correct design outranks each wrong one. A verdict that 
 """
 
 import math
-from dataclasses import astuple, dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from typing import Any
 
 from rtlgym.errors import InputError
 from rtlgym.verdict import Quality, Stage, Status, Structure, Verdict
 
 _NEARLY_ALL = 1 - 1e-6
 # With no reference, a figure is set against these. Any others would rank a group's designs in the same order.
-_YARDSTICKS = {"area": 1000.0, "delay": 1.0, "power": 100.0}
+_TYPICAL_FIGURES = {"area": 1000.0, "delay": 1.0, "power": 100.0}
 
 
 class RewardName(StrEnum):
@@ -23,23 +25,43 @@ class RewardName(StrEnum):
     BINARY = "binary"
 
 
+def _coefficient(default: float, meaning: str) -> float:
+    return field(default=default, metadata={"help": meaning})
+
+
 @dataclass(frozen=True)
-class Reward:
-    """A named reward. The first three coefficients are the weights of `staged`, and the rest of `hierarchical`."""
+class Coefficients:
+    """A reward's weights. Every flag, recipe key and setting of these names is made from this class."""
+
+    format_coef: float = _coefficient(0.1, "The staged reward for a well-formed reply.")
+    syntax_coef: float = _coefficient(0.3, "The staged reward for compiling.")
+    test_coef: float = _coefficient(1.0, "The staged reward for passing every test.")
+    lint_coef: float = _coefficient(0.1, "The hierarchical reward for clean lint and synthesis.")
+    area_coef: float = _coefficient(0.3, "The weight of area in the hierarchical reward.")
+    delay_coef: float = _coefficient(0.1, "The weight of delay in the hierarchical reward.")
+    power_coef: float = _coefficient(0.1, "The weight of power in the hierarchical reward.")
+
+
+def coefficients_in(settings: Mapping[str, Any]) -> dict[str, float]:
+    """The entries of `settings` that are coefficients."""
+    return {item.name: settings[item.name] for item in fields(Coefficients) if item.name in settings}
+
+
+@dataclass(frozen=True)
+class _Named:
+    """A base of its own puts the name before the coefficients, as `Reward`'s first argument."""
 
     name: str = RewardName.STAGED
-    format_coef: float = 0.1
-    syntax_coef: float = 0.3
-    test_coef: float = 1.0
-    lint_coef: float = 0.1
-    area_coef: float = 0.3
-    delay_coef: float = 0.1
-    power_coef: float = 0.1
+
+
+@dataclass(frozen=True)
+class Reward(Coefficients, _Named):
+    """A named reward, which turns a verdict into a number."""
 
     def __post_init__(self) -> None:
         if self.name not in list(RewardName):
             raise InputError(f"unknown reward {self.name!r}; choose from {', '.join(RewardName)}")
-        coefficients = astuple(self)[1:]
+        coefficients = coefficients_in(vars(self)).values()
         if not (math.isfinite(sum(coefficients)) and min(coefficients) >= 0):
             raise InputError("the reward coefficients must be finite and at least 0")
         if self._weigh(False, True, True) <= self._weigh(True, True, False):
@@ -92,7 +114,7 @@ class Reward:
         cost = 1.0
         for name, weight in (("area", self.area_coef), ("delay", self.delay_coef), ("power", self.power_coef)):
             if (figure := getattr(quality, name)) is not None:
-                cost *= quality.relative.get(name, figure / _YARDSTICKS[name]) ** (weight / self.quality_coef)
+                cost *= quality.relative.get(name, figure / _TYPICAL_FIGURES[name]) ** (weight / self.quality_coef)
         return self.quality_coef / (1 + cost)
 
 

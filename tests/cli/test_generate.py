@@ -4,8 +4,8 @@ import pytest
 
 from rtlgym.formats.problems import read_problems
 from rtlgym.problem import DESIGN
-from rtlgym.supply.generate import generate
-from rtlgym.supply.tasks import rebuild
+from rtlgym.problems.generate import generate
+from rtlgym.problems.tasks.derive import rebuild
 
 
 def test_the_file_holds_the_generated_problems_and_is_the_same_in_every_process(cli, tmp_path):

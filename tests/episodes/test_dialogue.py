@@ -5,10 +5,10 @@ import pytest
 from rtlgym.episode import StopReason
 from rtlgym.episodes.agent import Workspace
 from rtlgym.episodes.dialogue import Dialogue, Task
-from rtlgym.episodes.rules import Rules
+from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.formats.native import problem_from
 from rtlgym.policies.policy import Reply
-from rtlgym.problem import TESTBENCH, Check, Problem
+from rtlgym.problem import TESTBENCH, CheckKind, Problem
 
 GATE = "module gate(input a, b, output y); assign y = a {} b; endmodule".format
 PROBLEM = problem_from({"id": "gate", "prompt": "gate: y is a and b", "reference": GATE("&")})
@@ -17,15 +17,15 @@ HIDDEN = "module t; wire y; gate g(1'b1, 1'b0, y); initial #1 if (y === 0) $disp
 FILES = Problem(
     "files",
     "Build what docs/spec.md says.",
-    Check.TESTBENCH,
+    CheckKind.TESTBENCH,
     targets=("rtl/gate.sv",),
     context={"docs/spec.md": "y is a and b", "verif/tb.sv": VISIBLE},
     hidden={TESTBENCH: HIDDEN},
 )
 
 
-def converse(grader, replies, rules, task=None):
-    dialogue = Dialogue(task or Task(FILES if rules.agent else PROBLEM), rules)
+def converse(grader, replies, episode_settings, task=None):
+    dialogue = Dialogue(task or Task(FILES if episode_settings.agent else PROBLEM), episode_settings)
     for reply in replies:
         assert not dialogue.done
         dialogue.react(reply if isinstance(reply, Reply) else Reply(reply, StopReason.FINISHED), grader)
@@ -33,7 +33,7 @@ def converse(grader, replies, rules, task=None):
 
 
 def test_a_repair_episode_shows_each_failure_and_ends_at_the_pass(grader):
-    episode = converse(grader, [GATE("& c &"), GATE("|"), GATE("&")], Rules(5)).episode()
+    episode = converse(grader, [GATE("& c &"), GATE("|"), GATE("&")], EpisodeSettings(5)).episode()
     assert [verdict.status for verdict in episode.verdicts] == ["compile_error", "mismatch", "passed"]
     assert [turn.trained for turn in episode.turns] == [False, True] * 3
     assert "`c'" in episode.turns[2].text
@@ -42,21 +42,21 @@ def test_a_repair_episode_shows_each_failure_and_ends_at_the_pass(grader):
 
 
 def test_it_ends_at_the_last_turn_or_when_the_context_is_full(grader):
-    assert converse(grader, [GATE("|")] * 2, Rules(2)).episode().stop_reason == "max_turns"
-    full = converse(grader, [GATE("|"), Reply("", StopReason.CONTEXT_FULL)], Rules(5)).episode()
+    assert converse(grader, [GATE("|")] * 2, EpisodeSettings(2)).episode().stop_reason == "max_turns"
+    full = converse(grader, [GATE("|"), Reply("", StopReason.CONTEXT_FULL)], EpisodeSettings(5)).episode()
     assert (full.stop_reason, full.verdict.status, full.turns[-1].role) == ("context_full", "mismatch", "assistant")
 
 
 def test_a_hint_is_graded_with_the_reply_and_dropped_if_it_does_not_fit(grader):
     hint, rest = GATE("&")[:30], GATE("&")[30:]
-    row = converse(grader, [rest], Rules(), Task(PROBLEM, hint)).episode().to_dict()
+    row = converse(grader, [rest], EpisodeSettings(), Task(PROBLEM, hint)).episode().to_dict()
     assert (row["passed"], row["hinted"], row["completion"]) == (True, True, GATE("&"))
     full = Reply("", StopReason.CONTEXT_FULL)
-    assert not converse(grader, [full, GATE("&")], Rules(), Task(PROBLEM, hint)).episode().hinted
+    assert not converse(grader, [full, GATE("&")], EpisodeSettings(), Task(PROBLEM, hint)).episode().hinted
 
 
 def test_reacting_works_from_an_event_loop(grader):
-    dialogues = [Dialogue(Task(PROBLEM), Rules()) for _ in range(2 * grader.jobs)]
+    dialogues = [Dialogue(Task(PROBLEM), EpisodeSettings()) for _ in range(2 * grader.jobs)]
 
     async def together():
         await asyncio.gather(*(d.react_async(Reply(GATE("&"), StopReason.FINISHED), grader) for d in dialogues))
@@ -65,7 +65,7 @@ def test_reacting_works_from_an_event_loop(grader):
     assert all(dialogue.episode().verdict.passed for dialogue in dialogues)
 
 
-AGENT = Rules(9, agent=True)
+AGENT = EpisodeSettings(9, agent=True)
 
 
 def write(text, path="rtl/gate.sv"):
@@ -80,8 +80,8 @@ def test_an_agent_reads_writes_runs_and_submits(grader):
         "<submit/>",
     ]
     episode = converse(grader, replies, AGENT).episode()
-    opening, listed, first, second = (turn.text for turn in episode.turns if turn.role == "user")
-    assert "y is a and b" not in opening
+    prompt_turns, listed, first, second = (turn.text for turn in episode.turns if turn.role == "user")
+    assert "y is a and b" not in prompt_turns
     assert listed == "docs/spec.md\nverif/tb.sv\n\ndocs/spec.md:\ny is a and b"
     assert ("y is 1" in first, "y is 0" in second) == (True, True)
     assert (episode.verdict.passed, episode.verdict.well_formed, episode.stop_reason) == (True, True, "finished")
@@ -109,7 +109,7 @@ def test_an_agent_never_sees_the_hidden_test_or_the_machine(grader, tmp_path):
     ],
 )
 def test_an_agent_is_judged_on_its_target_files_however_it_stops(grader, replies, status):
-    assert converse(grader, replies, Rules(2, agent=True)).episode().verdict.status == status
+    assert converse(grader, replies, EpisodeSettings(2, agent=True)).episode().verdict.status == status
 
 
 def test_code_in_an_agents_closing_remark_does_not_replace_its_files(grader):

@@ -1,10 +1,10 @@
-from rtlgym.episodes.prompts import opening, reference_reply
+from rtlgym.episodes.prompts import prompt_turns, reference_reply
 from rtlgym.problem import DESIGN, Problem
-from rtlgym.supply.generate import generate
+from rtlgym.problems.generate import generate
 
 
 def text(problem):
-    return "\n".join(turn.text for turn in opening(problem))
+    return "\n".join(turn.text for turn in prompt_turns(problem))
 
 
 def test_the_model_sees_context_and_targets_but_neither_harness_nor_solution():

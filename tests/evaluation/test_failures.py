@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from rtlgym.evaluation.attempts import given
 from rtlgym.evaluation.failures import cause_of
+from rtlgym.evaluation.samples import given
 from rtlgym.formats.native import problem_from
 
 REFERENCE = """module top(input clk, input reset, input [3:0] a, input [3:0] b, output [3:0] y);

@@ -3,8 +3,8 @@ from statistics import fmean
 
 import pytest
 
-from rtlgym.evaluation.describe import describe
 from rtlgym.evaluation.scores import pass_at_k, summarise
+from rtlgym.evaluation.summary_text import describe
 from rtlgym.problem import Problem
 
 

@@ -14,7 +14,7 @@ import pytest
 from rtlgym.errors import InputError, SetupError
 from rtlgym.formats import benchmarks
 from rtlgym.formats.benchmarks import BENCHMARKS, locate
-from rtlgym.supply.sources import load_problems
+from rtlgym.problems.sources import load_problems
 
 ROW = json.dumps({"id": "one", "prompt": "Write a module."}).encode()
 

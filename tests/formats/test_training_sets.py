@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rtlgym.audit.usability import usable_for_training
 from rtlgym.errors import InputError, SetupError
 from rtlgym.formats import training_sets
 from rtlgym.formats.native import write_problems
 from rtlgym.formats.problems import read_problems
-from rtlgym.problem import DESIGN, Check
-from rtlgym.supply.audit import usable_for_training
+from rtlgym.problem import DESIGN, CheckKind
 
 CODE = "module flip(input [1:0] a, output [1:0] y);\n  assign y = ~a;\nendmodule\n"
 WRONG = CODE.replace("~a", "{1'b1, ~a[0]}")
@@ -73,7 +73,7 @@ def test_a_testbench_and_drafts_in_a_reply_are_no_part_of_the_reference(read):
 def test_each_line_of_the_vectors_is_a_check_and_x_is_free(read, grader):
     (problem,) = read(VERIREASON)
     verdict = grader.grade(problem, WRONG)
-    assert (problem.check, verdict.checks_passed, verdict.checks_total) == (Check.TESTBENCH, 5, 7)
+    assert (problem.check, verdict.checks_passed, verdict.checks_total) == (CheckKind.TESTBENCH, 5, 7)
     assert "line 5 of test_vectors.txt is `10 11`, expected `10 01`" in verdict.feedback
     assert grader.grade(problem, CODE.replace("~a", "a === 2'bxx ? 2'd0 : ~a")).passed
     assert grader.grade(problem, CODE.replace("~a", "'x")).checks_passed == 2

@@ -2,11 +2,11 @@
 
 import pytest
 
+from rtlgym.audit.usability import usable_for_training
 from rtlgym.errors import InputError
 from rtlgym.formats.native import write_problems
 from rtlgym.formats.problems import read_problems
-from rtlgym.problem import DESIGN, Check
-from rtlgym.supply.audit import usable_for_training
+from rtlgym.problem import DESIGN, CheckKind
 
 INV = "module inv(input a, output y); assign y = ~a; endmodule\n"
 PROJECT = {
@@ -88,7 +88,7 @@ def test_the_prompt_is_the_description_and_the_interface(project):
 
 
 def test_only_a_testbench_that_can_pass_and_fail_judges(project, grader):
-    assert [name for name, problem in project.items() if problem.check is Check.TESTBENCH] == ["bump"]
+    assert [name for name, problem in project.items() if problem.check is CheckKind.TESTBENCH] == ["bump"]
     assert grader.grade(project["bump"], f"```\n{project['bump'].reference[DESIGN]}```").checks_total == 8
 
 

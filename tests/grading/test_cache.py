@@ -6,7 +6,7 @@ from rtlgym.grading import cache
 from rtlgym.verdict import Stage, Status, Verdict
 
 
-@pytest.mark.parametrize("name", ["grading/trace.py", "formats/cvdp_harness.py", "verdict.py"])
+@pytest.mark.parametrize("name", ["grading/grader.py", "formats/cvdp_harness.py", "verdict.py"])
 def test_no_verdict_outlives_the_code_that_gave_it(name, tmp_path, monkeypatch):
     source = tmp_path / "rtlgym" / name
     source.parent.mkdir(parents=True)

@@ -7,8 +7,8 @@ import rtlgym
 from rtlgym.errors import InputError, SetupError
 from rtlgym.formats.native import problem_from
 from rtlgym.grading.grader import Grader
+from rtlgym.grading.simulators.icarus import SIMULATOR as ICARUS
 from rtlgym.problem import Problem
-from rtlgym.tools import icarus
 from rtlgym.tools.sandbox import sandbox_fault
 
 GATE = "module gate(input a, b, output y); assign y = a {} b; endmodule".format
@@ -23,8 +23,8 @@ endmodule"""
 @pytest.fixture
 def simulations(monkeypatch, tmp_path, grader):
     """Counts real simulations, with an empty verdict cache."""
-    calls, simulate = [], icarus.simulate
-    monkeypatch.setattr(icarus, "simulate", lambda *args, **more: calls.append(args) or simulate(*args, **more))
+    calls, simulate = [], ICARUS.run
+    monkeypatch.setattr(ICARUS, "run", lambda *args, **more: calls.append(args) or simulate(*args, **more))
     monkeypatch.setattr("rtlgym.grading.grader.cache_folder", lambda: tmp_path)
     return calls
 
@@ -77,14 +77,14 @@ def test_a_damaged_cache_only_slows_grading(simulations, tmp_path, capsys):
 
 @pytest.mark.parametrize(("failures", "status"), [(1, "passed"), (2, "error")])
 def test_a_failed_launch_is_tried_once_more_and_never_cached(simulations, monkeypatch, failures, status):
-    simulate, faults = icarus.simulate, [SetupError("cannot launch vvp")] * failures
+    simulate, faults = ICARUS.run, [SetupError("cannot launch vvp")] * failures
 
     def flaky(*args, **options):
         if faults:
             raise faults.pop()
         return simulate(*args)
 
-    monkeypatch.setattr(icarus, "simulate", flaky)
+    monkeypatch.setattr(ICARUS, "run", flaky)
     with Grader() as grader:
         assert grader.grade(PROBLEM, GATE("&")).status == status
         assert grader.grade(PROBLEM, GATE("&")).passed

@@ -3,7 +3,7 @@ import pytest
 from rtlgym.errors import InputError
 from rtlgym.evaluation.evaluate import choose_problems
 from rtlgym.pipeline.recipe import read_recipe
-from rtlgym.training.problems import read_problems
+from rtlgym.training.plan import read_problems
 
 RECIPE = """\
 model_name = "some/model"

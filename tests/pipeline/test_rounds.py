@@ -7,9 +7,9 @@ from rtlgym.pipeline import rounds
 from rtlgym.pipeline.recipe import Recipe
 from rtlgym.pipeline.rounds import RoundsSettings, choose_validation
 from rtlgym.pipeline.run import run_recipe
+from rtlgym.problems.generate import generate
+from rtlgym.problems.splits import design_families
 from rtlgym.runs.folder import Run
-from rtlgym.supply.generate import generate
-from rtlgym.supply.splits import design_families
 
 SETTINGS = RoundsSettings(problems="generated:gates,mux", count=3, validation=4, samples=1, max_tokens=2, steps=1)
 

@@ -29,12 +29,12 @@ def test_a_fault_in_the_last_stage_is_found_before_the_first_starts(recipe, tmp_
 
 
 def test_an_interrupted_recipe_repeats_no_finished_stage(recipe, tmp_path, grader, monkeypatch, capsys):
-    carry_out = pipeline.carry_out
+    run_stage = pipeline.run_stage
 
     def interrupt(plan, *others):
         if plan.settings.kind == "rl":
             raise KeyboardInterrupt
-        return carry_out(plan, *others)
+        return run_stage(plan, *others)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(pipeline, "carry_out", interrupt)

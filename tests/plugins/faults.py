@@ -14,8 +14,6 @@ import traceback
 from itertools import count
 from pathlib import Path
 
-import rtlgym.pipeline.run
-import rtlgym.training.trl.trainers  # noqa: F401
 from rtlgym.cli import main
 
 _MOST_ATTEMPTS = 200
@@ -84,7 +82,7 @@ def logs_in(folder):
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
     fault, folder = sys.argv.pop(1), sys.argv.pop(1)
-    attempts = []
-    while len(attempts) < _MOST_ATTEMPTS and (not attempts or attempts[-1][0] not in (0, 1)):
-        attempts.append(attempt_once(fault, folder, len(attempts) + 1))
-    print(json.dumps({"attempts": attempts, "logs": logs_in(folder)}))
+    sample_episodes = []
+    while len(sample_episodes) < _MOST_ATTEMPTS and (not sample_episodes or sample_episodes[-1][0] not in (0, 1)):
+        sample_episodes.append(attempt_once(fault, folder, len(sample_episodes) + 1))
+    print(json.dumps({"attempts": sample_episodes, "logs": logs_in(folder)}))

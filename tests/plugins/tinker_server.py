@@ -17,7 +17,7 @@ from pathlib import Path
 from tiny_models import save_tiny_model
 
 from rtlgym.policies.tinker.weights import read_weights
-from rtlgym.tools.pythons import packages, python_prefix
+from rtlgym.tools.harness_python import packages, python_prefix
 
 KEY = "tml-a-key-that-must-not-leak"
 _SOURCE, _PORT = Path(__file__).with_name("skyrl_server"), 8765

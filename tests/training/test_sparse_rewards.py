@@ -5,15 +5,15 @@ import torch
 from tiny_models import RIGHT, WRONG
 
 from rtlgym.episodes.dialogue import Task
-from rtlgym.episodes.play import play
-from rtlgym.episodes.rules import Rules
+from rtlgym.episodes.rollout import roll_out
+from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.formats.problems import read_problems
 from rtlgym.policies.local import open_model
 from rtlgym.policies.policy import Sampling
+from rtlgym.training.backends.trl.grpo import GroupedGRPOTrainer
 from rtlgym.training.journal import Journal
 from rtlgym.training.settings import RlSettings
 from rtlgym.training.stage import train
-from rtlgym.training.trl.grpo import GroupedGRPOTrainer
 
 USUAL = {"batch_size": 2, "group_size": 6, "max_tokens": 1, "learning_rate": 0.02, "eval_every": 0, "test_size": 0}
 
@@ -25,7 +25,9 @@ def roomy(tiny_model):
 
 def test_an_episodes_tokens_are_the_sequence_that_the_model_saw(roomy, inverters, grader):
     model = open_model(roomy)
-    episodes = play([Task(read_problems(inverters)[0])] * 12, model, grader, Sampling(1, 1.0, 0), Rules(3))
+    episodes = roll_out(
+        [Task(read_problems(inverters)[0])] * 12, model, grader, Sampling(1, 1.0, 0), EpisodeSettings(3)
+    )
     episode = next(e for e in episodes if len(e.verdicts) > 1 and e.turns[1].text == WRONG)
     messages = [{"role": turn.role, "content": turn.text} for turn in episode.turns[:3]]
     whole = model.chat.tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"]
@@ -33,8 +35,8 @@ def test_an_episodes_tokens_are_the_sequence_that_the_model_saw(roomy, inverters
 
 
 def test_an_episode_stops_where_the_context_does(tiny_llama, inverters, grader):
-    episodes = play(
-        [Task(read_problems(inverters)[0])] * 8, open_model(tiny_llama), grader, Sampling(1, 1, 0), Rules(50)
+    episodes = roll_out(
+        [Task(read_problems(inverters)[0])] * 8, open_model(tiny_llama), grader, Sampling(1, 1, 0), EpisodeSettings(50)
     )
     assert {episode.stop_reason for episode in episodes if not episode.verdict.passed} == {"context_full"}
 

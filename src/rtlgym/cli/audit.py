@@ -23,11 +23,11 @@ def audit(
     ray: Ray = None,
 ) -> None:
     """Check whether each problem's verdict can be trusted as a reward."""
+    from rtlgym.audit.usability import audit_problems, reasons
     from rtlgym.cli.output import print_json, print_text
     from rtlgym.grading.settings import GraderSettings
+    from rtlgym.problems.sources import load_problems
     from rtlgym.progress import notice
-    from rtlgym.supply.audit import audit_problems, reasons
-    from rtlgym.supply.sources import load_problems
 
     found = load_problems(problems, ids=ids or (), categories=categories or (), difficulties=difficulties or ())
     results = []

@@ -23,10 +23,10 @@ def contamination(
     from dataclasses import asdict
 
     from rtlgym.cli.output import print_json, print_text
+    from rtlgym.problems.contamination import find_hits
+    from rtlgym.problems.sources import load_problems
+    from rtlgym.problems.subsets import subset_writer
     from rtlgym.progress import notice
-    from rtlgym.supply.contamination import find_hits
-    from rtlgym.supply.sources import load_problems
-    from rtlgym.supply.subsets import subset_writer
 
     against = {name: load_problems(name) for name in benchmarks}
     problems = load_problems(training_set)

@@ -16,10 +16,10 @@ def doctor(
     from dataclasses import asdict
 
     from rtlgym.cli.output import print_json, print_text
-    from rtlgym.grading.checkup import check_up
+    from rtlgym.doctor import check_installation
 
     findings = []
-    for finding in check_up(sandbox, quality):
+    for finding in check_installation(sandbox, quality):
         findings.append(finding)
         if as_json:
             print_json(asdict(finding))

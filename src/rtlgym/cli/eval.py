@@ -9,7 +9,7 @@ from rtlgym.cli import options, sampling
 from rtlgym.cli.grader import Ray, open_grader
 from rtlgym.errors import InputError
 from rtlgym.evaluation.settings import EvalSettings, Split
-from rtlgym.grading.settings import Simulator
+from rtlgym.grading.settings import SimulatorName
 
 
 def evaluate(
@@ -39,7 +39,7 @@ def evaluate(
     categories: options.Categories = None,
     difficulties: options.Difficulties = None,
     strict: options.Strict = False,
-    simulator: options.SimulatorChoice = Simulator.ICARUS,
+    simulator: options.SimulatorChoice = SimulatorName.ICARUS,
     as_json: options.Json = False,
     jobs: options.Jobs = None,
     sandbox: options.Sandbox = options.SandboxName.AUTO,
@@ -54,9 +54,9 @@ def evaluate(
 
         load_key()  # Before the grader, which may have tools to install.
     from rtlgym.cli.output import print_json, print_text
-    from rtlgym.evaluation.describe import describe
     from rtlgym.evaluation.evaluate import choose_problems, evaluate_answers, evaluate_policy
     from rtlgym.evaluation.models import open_policy
+    from rtlgym.evaluation.summary_text import describe
     from rtlgym.report import refresh
     from rtlgym.runs.folder import Run
 

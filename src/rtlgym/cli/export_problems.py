@@ -26,9 +26,9 @@ def export_problems(
 ) -> None:
     """Write problems for verl to train on, or their prompts in CVDP's layout."""
     from rtlgym.grading.grader import Grader
+    from rtlgym.integrations.problem_export import write_cvdp, write_verl
+    from rtlgym.problems.sources import is_generated, load_problems
     from rtlgym.progress import notice
-    from rtlgym.supply.sources import is_generated, load_problems
-    from rtlgym.training.problem_export import write_cvdp, write_verl
 
     filters = {"ids": ids or (), "categories": categories or (), "difficulties": difficulties or ()}
     split = split or (Split.TEST if layout == "cvdp" else Split.TRAIN)

@@ -37,9 +37,9 @@ def generate(
     """Write generated problems, each with a reference design."""
     from rtlgym.formats.native import write_problems
     from rtlgym.grading.grader import Grader
+    from rtlgym.problems.generate import generate
+    from rtlgym.problems.tasks.derive import WRITE, derive, task_kinds
     from rtlgym.progress import notice, progress
-    from rtlgym.supply.generate import generate
-    from rtlgym.supply.tasks import WRITE, derive, task_kinds
 
     families = [name.strip() for names in family or () for name in names.split(",")]
     kinds = task_kinds(task or ())

@@ -10,7 +10,7 @@ import typer
 from rtlgym.cli import options
 from rtlgym.cli.grader import Ray, open_grader
 from rtlgym.errors import InputError
-from rtlgym.grading.settings import GraderSettings, Simulator
+from rtlgym.grading.settings import GraderSettings, SimulatorName
 from rtlgym.problem import Problem
 from rtlgym.rewards import Reward, RewardName
 from rtlgym.verdict import Verdict
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _ANSWERS_HELP = 'JSON Lines of {"id", "completion"}, or one .v or .sv file.'
 
 
+@options.with_coefficients
 def grade(
     problems: options.Problems,
     answers: Annotated[str, typer.Argument(metavar="ANSWERS", help=_ANSWERS_HELP)],
@@ -34,20 +35,14 @@ def grade(
     quality: options.Quality = False,
     liberty: options.Liberty = None,
     coverage: options.Coverage = False,
-    simulator: options.SimulatorChoice = Simulator.ICARUS,
+    simulator: options.SimulatorChoice = SimulatorName.ICARUS,
     reward: options.RewardChoice = RewardName.STAGED,
-    format_coef: options.FormatCoef = Reward.format_coef,
-    syntax_coef: options.SyntaxCoef = Reward.syntax_coef,
-    test_coef: options.TestCoef = Reward.test_coef,
-    lint_coef: options.LintCoef = Reward.lint_coef,
-    area_coef: options.AreaCoef = Reward.area_coef,
-    delay_coef: options.DelayCoef = Reward.delay_coef,
-    power_coef: options.PowerCoef = Reward.power_coef,
     sandbox: options.Sandbox = options.SandboxName.AUTO,
     ray: Ray = None,
+    **coefficients: float,
 ) -> None:
     """Give one verdict for each answer, in order."""
-    score = Reward(reward, format_coef, syntax_coef, test_coef, lint_coef, area_coef, delay_coef, power_coef)
+    score = Reward(reward, **coefficients)
     settings = GraderSettings(
         strict=strict, lint=lint, quality=quality, liberty=liberty, coverage=coverage, simulator=simulator
     )
@@ -65,8 +60,8 @@ def _grade_answers(grader: "Grader", spec: str, path: str, ids: list[str], score
     from collections import Counter
 
     from rtlgym.cli.output import counts
+    from rtlgym.problems.sources import load_answers, load_problems
     from rtlgym.progress import notice, progress
-    from rtlgym.supply.sources import load_answers, load_problems
 
     answers = load_answers(spec, path)
     wanted = {problem.id for problem in load_problems(spec, ids=ids)} if ids else None
@@ -93,9 +88,9 @@ def _grade_design(
 ) -> None:
     from rtlgym.cli.output import print_text
     from rtlgym.formats.files import read_text
-    from rtlgym.grading.wording import window_table
+    from rtlgym.grading.checks.trace.mismatch_text import window_table
+    from rtlgym.problems.sources import load_problems
     from rtlgym.progress import notice
-    from rtlgym.supply.sources import load_problems
 
     files = {path.name: read_text(path)}
     if vcd and (vcd.is_dir() or vcd.suffix.lower() in (".v", ".sv", ".jsonl")):
@@ -118,7 +113,7 @@ def _grade_design(
 
 def _show(problem_id: str, verdict: Verdict, score: Reward, as_json: bool) -> None:
     from rtlgym.cli.output import print_json, print_text
-    from rtlgym.grading.remarks import remarks
+    from rtlgym.grading.analysis.remarks import remarks
 
     value = score(verdict)
     if as_json:

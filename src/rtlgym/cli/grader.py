@@ -24,7 +24,7 @@ def open_grader(
     if not find_spec("ray"):
         raise SetupError("--ray needs Ray. In a clone of rtlgym, run: pip install '.[ray]'")
     from rtlgym.cli.output import reserve_stdout
-    from rtlgym.grading.cluster import ClusterGrader
+    from rtlgym.integrations.ray_cluster import ClusterGrader
 
     reserve_stdout()  # Ray tells of a lost worker there.
     return ClusterGrader(ray, jobs, cache, sandbox, settings)

@@ -1,12 +1,15 @@
 """Arguments and flags that several commands share."""
 
+from collections.abc import Callable
+from dataclasses import fields
 from enum import StrEnum
+from inspect import Parameter, signature
 from typing import Annotated
 
 import typer
 
-from rtlgym.grading.settings import Simulator
-from rtlgym.rewards import RewardName
+from rtlgym.grading.settings import SimulatorName
+from rtlgym.rewards import Coefficients, RewardName
 
 
 class SandboxName(StrEnum):
@@ -29,21 +32,26 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing
 Jobs = Annotated[int | None, typer.Option(min=1, help="Answers graded at once. Default: one per core.")]
 Sandbox = Annotated[SandboxName, typer.Option(envvar="RTLGYM_SANDBOX", help="How programs are confined.")]
 RewardChoice = Annotated[RewardName, typer.Option("--reward", help="How a verdict becomes a number.")]
-FormatCoef = Annotated[float, typer.Option(help="The staged reward for a well-formed reply.")]
-SyntaxCoef = Annotated[float, typer.Option(help="The staged reward for compiling.")]
-TestCoef = Annotated[float, typer.Option(help="The staged reward for passing every test.")]
-LintCoef = Annotated[float, typer.Option(help="The hierarchical reward for clean lint and synthesis.")]
-AreaCoef = Annotated[float, typer.Option(help="The weight of area in the hierarchical reward.")]
-DelayCoef = Annotated[float, typer.Option(help="The weight of delay in the hierarchical reward.")]
-PowerCoef = Annotated[float, typer.Option(help="The weight of power in the hierarchical reward.")]
+COEFFICIENTS = {item.name: Annotated[float, typer.Option(help=item.metadata["help"])] for item in fields(Coefficients)}
 Strict = Annotated[bool, typer.Option("--strict", help="Check a passing design against the reference on every input.")]
 Lint = Annotated[bool, typer.Option("--lint", help="Add lint warnings, latches, loops and what does not synthesize.")]
 Quality = Annotated[bool, typer.Option("--quality", help="Add area, delay and power, and --lint.")]
 Liberty = Annotated[str | None, typer.Option(metavar="FILE", help="The cell library for --quality.")]
 Coverage = Annotated[bool, typer.Option("--coverage", help="Add line and toggle coverage under the test.")]
-SimulatorChoice = Annotated[Simulator, typer.Option("--simulator", help="Verilator has no x or z.")]
+SimulatorChoice = Annotated[SimulatorName, typer.Option("--simulator", help="Verilator has no x or z.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither use nor keep stored verdicts.")]
 MaxTurns = Annotated[
     int | None, typer.Option(help="Replies in an episode; a failed one gets feedback. Default: 1, or 20 for --agent.")
 ]
 Agent = Annotated[bool, typer.Option("--agent", help="The model lists, reads, writes and simulates files.")]
+
+
+def with_coefficients(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that ends in `**coefficients` a flag for each coefficient of the reward."""
+    *own, _ = signature(command).parameters.values()
+    flags = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(Coefficients, name), annotation=flag)
+        for name, flag in COEFFICIENTS.items()
+    ]
+    vars(command)["__signature__"] = signature(command).replace(parameters=[*own, *flags])
+    return command

@@ -9,6 +9,7 @@ from rtlgym.rewards import Reward, RewardName
 from rtlgym.training.settings import RlSettings
 
 
+@options.with_coefficients
 def probe(
     context: typer.Context,
     problems: options.Problems,
@@ -24,9 +25,6 @@ def probe(
     renderer_name: sampling.RendererName = None,
     base_url: sampling.BaseUrl = None,
     reward: options.RewardChoice = RewardName.STAGED,
-    format_coef: options.FormatCoef = Reward.format_coef,
-    syntax_coef: options.SyntaxCoef = Reward.syntax_coef,
-    test_coef: options.TestCoef = Reward.test_coef,
     seed: sampling.Seed = 0,
     ids: options.Ids = None,
     categories: options.Categories = None,
@@ -34,6 +32,7 @@ def probe(
     as_json: options.Json = False,
     jobs: options.Jobs = None,
     sandbox: options.Sandbox = options.SandboxName.AUTO,
+    **coefficients: float,
 ) -> None:
     """Before a long run, see whether RL would get a signal, and what to change."""
     from rtlgym.cli.output import print_json, print_text
@@ -42,7 +41,7 @@ def probe(
     from rtlgym.grading.grader import Grader
 
     settings = probing.ProbeSettings.from_flags(context.params)
-    score = Reward(reward, format_coef, syntax_coef, test_coef)
+    score = Reward(reward, **coefficients)
     with Grader(jobs, sandbox=sandbox, settings=settings.grader_settings().for_reward(score)) as grader:
         facts = probing.probe(open_policy(model, settings), settings, score, grader)
     if as_json:

@@ -21,7 +21,7 @@ def problems(
     from collections import Counter
 
     from rtlgym.cli.output import counts, print_json, print_text
-    from rtlgym.supply.sources import load_problems
+    from rtlgym.problems.sources import load_problems
 
     found = load_problems(problems, ids=ids or (), categories=categories or (), difficulties=difficulties or ())
     for problem in () if count else found:

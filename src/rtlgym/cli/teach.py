@@ -34,9 +34,9 @@ def teach(
 ) -> None:
     """Ask a teacher, and keep the replies that pass as data for `train sft`. Run the same command again to resume."""
     settings = EvalSettings.from_flags(context.params | {"split": "train"})
-    from rtlgym.evaluation.describe import describe
     from rtlgym.evaluation.evaluate import choose_problems, evaluate_policy
     from rtlgym.evaluation.models import open_policy
+    from rtlgym.evaluation.summary_text import describe
     from rtlgym.evaluation.verified import examples
     from rtlgym.formats.native import write_problems
     from rtlgym.grading.grader import Grader

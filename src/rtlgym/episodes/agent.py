@@ -8,11 +8,11 @@ import posixpath
 import re
 
 from rtlgym.episode import Turn
+from rtlgym.episodes.agent_simulation import simulate_files
+from rtlgym.formats.replies import code_blocks, has_code
 from rtlgym.grading.grader import Grader
-from rtlgym.grading.visible import run_visible
 from rtlgym.policies.policy import Conversation
 from rtlgym.problem import Problem
-from rtlgym.verilog.extract import code_blocks, has_code
 
 _ACTIONS = """Act by writing these tags. You may use several in one reply, and you will see their results.
 <list/> lists the files.
@@ -29,7 +29,7 @@ _ACTION = re.compile(
 _MAX_ACTIONS, _MAX_FILES, _MAX_SHOWN_CHARS = 16, 200, 100_000
 
 
-def agent_opening(problem: Problem) -> Conversation:
+def agent_prompt_turns(problem: Problem) -> Conversation:
     goal = f"You work in a folder of files. These will be tested when you submit: {', '.join(problem.targets)}."
     return (Turn("user", f"{problem.prompt.strip()}\n\n{goal}\n{_ACTIONS}"),)
 
@@ -50,7 +50,7 @@ class Workspace:
         for action in actions[:_MAX_ACTIONS]:
             if submitted := action["bare"] == "submit":
                 break
-            results.append(self._carry_out(action, grader))
+            results.append(self._perform(action, grader))
         if len(actions) > _MAX_ACTIONS:
             results.append(f"Only the first {_MAX_ACTIONS} actions of a reply are carried out.")
         return self._answer(), None if submitted else "\n\n".join(results) or f"That reply had no action. {_ACTIONS}"
@@ -58,7 +58,7 @@ class Workspace:
     def _answer(self) -> str:
         return json.dumps({"code": [{name: text} for name, text in self._written.items()]}) if self._written else ""
 
-    def _carry_out(self, action: re.Match[str], grader: Grader) -> str:
+    def _perform(self, action: re.Match[str], grader: Grader) -> str:
         verb = action["bare"] or action["verb"] or "write"
         name = posixpath.normpath((action["name"] or action["path"] or "").strip().removeprefix("/code/"))
         if verb == "list":
@@ -66,11 +66,11 @@ class Workspace:
         if verb == "write":
             return self._write(name, action["text"])
         if verb == "run" and name == ".":
-            return run_visible(self._files, None, self._problem.defines, grader.bench)
+            return simulate_files(self._files, None, self._problem.defines, grader.context)
         if name not in self._files:
             return f"There is no file {name}."
         if verb == "run":
-            return run_visible(self._files, name, self._problem.defines, grader.bench)
+            return simulate_files(self._files, name, self._problem.defines, grader.context)
         text = self._files[name]
         cut = f"\n(The last {len(text) - _MAX_SHOWN_CHARS} characters are not shown.)" * (len(text) > _MAX_SHOWN_CHARS)
         return f"{name}:\n{text[:_MAX_SHOWN_CHARS]}{cut}"

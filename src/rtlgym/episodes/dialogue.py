@@ -4,9 +4,9 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from rtlgym.episode import Episode, StopReason, Turn
-from rtlgym.episodes.agent import Workspace, agent_opening
-from rtlgym.episodes.prompts import opening, repair_request
-from rtlgym.episodes.rules import Rules
+from rtlgym.episodes.agent import Workspace, agent_prompt_turns
+from rtlgym.episodes.prompts import prompt_turns, repair_request
+from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.grading.grader import Grader
 from rtlgym.policies.policy import Conversation, Reply
 from rtlgym.problem import Problem
@@ -21,11 +21,11 @@ class Task:
 
 
 class Dialogue:
-    def __init__(self, task: Task, rules: Rules) -> None:
-        self.problem, self._rules = task.problem, rules
-        self._workspace = Workspace(task.problem) if rules.agent else None
-        self._turns = list(agent_opening(task.problem) if rules.agent else opening(task.problem))
-        if task.hint and not rules.agent:
+    def __init__(self, task: Task, episode_settings: EpisodeSettings) -> None:
+        self.problem, self._settings = task.problem, episode_settings
+        self._workspace = Workspace(task.problem) if episode_settings.agent else None
+        self._turns = list(agent_prompt_turns(task.problem) if episode_settings.agent else prompt_turns(task.problem))
+        if task.hint and not episode_settings.agent:
             self._turns.append(Turn("assistant", task.hint))
         self._verdicts: list[Verdict] = []
         self._answer = ""
@@ -59,9 +59,9 @@ class Dialogue:
         if not self._workspace and verdict.judged and verdict.status not in (Status.PASSED, Status.UNTESTED):
             response = repair_request(self.problem, verdict, cut_off=reply.stop_reason is StopReason.MAX_TOKENS)
 
-        if response is None or self._rules.max_turns == 1:
+        if response is None or self._settings.max_turns == 1:
             self._stop_reason = reply.stop_reason
-        elif sum(turn.trained for turn in self._turns) == self._rules.max_turns:
+        elif sum(turn.trained for turn in self._turns) == self._settings.max_turns:
             self._stop_reason = StopReason.MAX_TURNS if reply.stop_reason is StopReason.FINISHED else reply.stop_reason
         else:
             self._turns.append(Turn("user", response))

@@ -11,7 +11,7 @@ from rtlgym.problem import DESIGN, Problem
 from rtlgym.verdict import Verdict
 
 
-def opening(problem: Problem) -> Conversation:
+def prompt_turns(problem: Problem) -> Conversation:
     """The turns before the model's first reply. A prompt that involves no files is sent word for word."""
     if not problem.context and problem.targets == (DESIGN,):
         return (Turn("user", problem.prompt),)
@@ -26,7 +26,7 @@ def repair_request(problem: Problem, verdict: Verdict, cut_off: bool) -> str:
 
 
 def reference_reply(problem: Problem) -> str | None:
-    """The problem's own reply, or else its reference in the form that `opening` asks for, or None."""
+    """The problem's own reply, or else its reference in the form that `prompt_turns` asks for, or None."""
     if problem.reply:
         return problem.reply
     files = {name: text for name in problem.targets if (text := problem.reference.get(name, "")).strip()}

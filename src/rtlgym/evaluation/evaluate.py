@@ -9,21 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from rtlgym.episode import Episode
-from rtlgym.episodes.play import check_prompts
-from rtlgym.episodes.prompts import opening
+from rtlgym.episodes.prompts import prompt_turns
+from rtlgym.episodes.rollout import check_prompts
 from rtlgym.errors import InputError
-from rtlgym.evaluation.attempts import attempts, given
+from rtlgym.evaluation.samples import episode_of_answer, sample_episodes
 from rtlgym.evaluation.scores import summarise
 from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.formats.answers import read_answers
 from rtlgym.grading.grader import Grader
 from rtlgym.policies.policy import Policy, Sampling
 from rtlgym.problem import Problem
+from rtlgym.problems.sources import families_in, is_generated, load_answers, load_problems
+from rtlgym.problems.tasks.derive import derive
 from rtlgym.progress import notice, progress
 from rtlgym.runs.folder import Run, claim
 from rtlgym.runs.settings import fingerprint, short_hash
-from rtlgym.supply.sources import families_in, is_generated, load_answers, load_problems
-from rtlgym.supply.tasks import derive
 
 
 def choose_problems(settings: EvalSettings, grader: Grader) -> list[Problem]:
@@ -37,7 +37,7 @@ def evaluate_policy(
     problems: Sequence[Problem], policy: Policy, settings: EvalSettings, folder: Path, grader: Grader
 ) -> dict[str, Any]:
     """Score `policy` into `folder`, and return the summary."""
-    check_prompts(problems, policy, settings.max_tokens, settings.rules)
+    check_prompts(problems, policy, settings.max_tokens, settings.episode_settings)
     grader.prepare(problems)
     sampling, samples = (
         Sampling(settings.max_tokens, settings.sampling_temperature, settings.seed),
@@ -53,7 +53,9 @@ def evaluate_policy(
     stored = asdict(settings) | stored | {"problem_set": fingerprint(problems)}
     with claim(folder, "eval", stored, grader.versions(), settings.free_on_resume) as run:
         done = _resume(run, len(repeated))
-        _record(run, repeated, attempts(repeated, policy, grader, sampling, settings.rules, done), done)
+        _record(
+            run, repeated, sample_episodes(repeated, policy, grader, sampling, settings.episode_settings, done), done
+        )
         run.write_summary(summary := summarise(problems, run.rollouts, samples))
         return summary
 
@@ -92,7 +94,9 @@ def evaluate_answers(path: Path, settings: EvalSettings, folder: Path, grader: G
         done = _resume(run, len(answered))
         left, graded = tee(item for item in enumerate(answers()) if item[0] not in done)
         verdicts = zip(left, grader.grade_many(answer for _, answer in graded), strict=True)
-        _record(run, answered, ((index, given(*answer, verdict)) for (index, answer), verdict in verdicts), done)
+        _record(
+            run, answered, ((index, episode_of_answer(*answer, verdict)) for (index, answer), verdict in verdicts), done
+        )
         run.write_summary(summary := summarise(problems, run.rollouts))
         return summary
 
@@ -121,6 +125,6 @@ def _record(run: Run, problems: Sequence[Problem], episodes: Iterable[tuple[int,
         episode.stop_if_disk_full()
         row = {"sample": index} | episode.to_dict(with_prompt=episode.problem_id not in prompted)
         if episode.problem_id not in prompted:
-            row.setdefault("prompt", opening(problems[index])[0].text)
+            row.setdefault("prompt", prompt_turns(problems[index])[0].text)
             prompted.add(episode.problem_id)
         run.rollouts.append([row])

@@ -8,10 +8,10 @@ from statistics import fmean
 from typing import Any
 
 from rtlgym.episode import Episode, StopReason
-from rtlgym.episodes.play import check_prompts
+from rtlgym.episodes.rollout import check_prompts
 from rtlgym.errors import InputError, RtlgymError
-from rtlgym.evaluation.attempts import attempts
 from rtlgym.evaluation.evaluate import choose_problems
+from rtlgym.evaluation.samples import sample_episodes
 from rtlgym.evaluation.settings import EvalSettings, Split
 from rtlgym.grading.grader import Grader
 from rtlgym.policies.policy import Policy, Sampling
@@ -37,11 +37,15 @@ def probe(policy: Policy, settings: ProbeSettings, reward: Reward, grader: Grade
     if not problems:
         raise InputError(f"every chosen problem in {settings.problems} is unsupported")
     problems = Random(settings.seed).sample(problems, min(settings.groups, len(problems)))
-    check_prompts(problems, policy, settings.max_tokens, settings.rules)
+    check_prompts(problems, policy, settings.max_tokens, settings.episode_settings)
     grader.prepare(problems)
     repeated = [problem for problem in problems for _ in range(settings.group_size)]
     sampling = Sampling(settings.max_tokens, settings.sampling_temperature, settings.seed)
-    played = dict(progress(attempts(repeated, policy, grader, sampling, settings.rules), len(repeated), "Probing"))
+    played = dict(
+        progress(
+            sample_episodes(repeated, policy, grader, sampling, settings.episode_settings), len(repeated), "Probing"
+        )
+    )
     if len(played) < len(repeated):
         raise RtlgymError(f"the server gave only {len(played)} of {len(repeated)} replies")
     facts = measure([played[index] for index in sorted(played)], reward, settings.group_size)
@@ -66,7 +70,7 @@ def measure(episodes: Sequence[Episode], reward: Reward, group_size: int) -> dic
 
 def advise(facts: Mapping[str, Any]) -> list[str]:
     passes, compiles, weak = facts["pass_rate"], facts["compile_rate"], facts["groups_with_signal"] < 0.3
-    rules = {
+    episode_settings = {
         "The grader failed on some samples. Run `rtlgym audit` on these problems.": facts["errors"] > 0,
         "Many replies are cut off. Raise --max-tokens.": facts["cut_off"] > 0.15,
         "Few replies compile. Run `train sft` first, or start from a stronger model.": compiles < 0.25,
@@ -76,7 +80,7 @@ def advise(facts: Mapping[str, Any]) -> list[str]:
         "Most groups are all alike. Use --curriculum, or raise --group-size or --temperature.": weak
         and 0.05 <= passes <= 0.9,
     }
-    return [advice for advice, applies in rules.items() if applies] or ["There is a signal to learn from."]
+    return [advice for advice, applies in episode_settings.items() if applies] or ["There is a signal to learn from."]
 
 
 def describe_probe(facts: Mapping[str, Any]) -> str:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from rtlgym.episodes.rules import Rules
+from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.errors import InputError
-from rtlgym.grading.settings import GraderSettings, Simulator
+from rtlgym.grading.settings import GraderSettings, SimulatorName
 from rtlgym.policies.tinker import SERVER_TIMEOUT
 from rtlgym.runs.settings import Settings
 
@@ -29,7 +29,7 @@ class EvalSettings(Settings):
     max_turns: int | None = None
     agent: bool = False
     strict: bool = False
-    simulator: str = Simulator.ICARUS
+    simulator: str = SimulatorName.ICARUS
     backend: Backend = "trl"
     renderer_name: str | None = None
     base_url: str | None = None
@@ -51,8 +51,8 @@ class EvalSettings(Settings):
         return GraderSettings(strict=self.strict, simulator=self.simulator)
 
     @property
-    def rules(self) -> Rules:
-        return Rules.of(self.max_turns, self.agent)
+    def episode_settings(self) -> EpisodeSettings:
+        return EpisodeSettings.of(self.max_turns, self.agent)
 
     @property
     def sampling_temperature(self) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rtlgym.episode import StopReason
-from rtlgym.episodes.prompts import opening
+from rtlgym.episodes.prompts import prompt_turns
 from rtlgym.formats.native import can_hold
 from rtlgym.problem import Problem
 from rtlgym.runs.folder import Run
@@ -31,4 +31,4 @@ def _as_native(problem: Problem) -> Problem:
     """Where the native format cannot hold the test, only what the model saw is kept."""
     if can_hold(problem):
         return problem
-    return Problem(problem.id, opening(problem)[0].text, family=problem.family, difficulty=problem.difficulty)
+    return Problem(problem.id, prompt_turns(problem)[0].text, family=problem.family, difficulty=problem.difficulty)

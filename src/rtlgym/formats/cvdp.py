@@ -14,7 +14,7 @@ from whatthepatch.exceptions import WhatThePatchException
 
 from rtlgym.errors import InputError
 from rtlgym.formats.cvdp_harness import COMPOSE_FILE, read_harness
-from rtlgym.problem import DESIGN, Check, Problem
+from rtlgym.problem import DESIGN, CheckKind, Problem
 
 _Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
 _Files = Annotated[dict[str, _Text], BeforeValidator(lambda files: {} if files is None else files)]
@@ -68,7 +68,7 @@ def problem_from(row: Mapping[str, Any]) -> Problem:
     return Problem(
         id=parsed.id,
         prompt=prompt,
-        check=Check.HARNESS,
+        check=CheckKind.HARNESS,
         top=harness.top if harness else None,
         targets=targets or (DESIGN,),
         context={name: text for name, text in context.items() if text or name not in targets},

@@ -13,7 +13,7 @@ from typing import Any, TextIO
 
 from pydantic import ValidationError
 
-from rtlgym.drafts import draft_of
+from rtlgym.atomic_write import atomic_write
 from rtlgym.errors import InputError
 from rtlgym.problem import MAX_PROBLEM_CHARS
 
@@ -120,7 +120,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    with draft_of(path) as draft:
+    with atomic_write(path) as draft:
         yield draft
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from rtlgym.errors import InputError
 from rtlgym.formats.files import write_jsonl
-from rtlgym.problem import DESIGN, TESTBENCH, Check, Problem
+from rtlgym.problem import DESIGN, TESTBENCH, CheckKind, Problem
 from rtlgym.verilog.names import identifiers
 from rtlgym.verilog.outline import Outline, Unit, outline
 
@@ -58,7 +58,7 @@ def problem_from(row: Mapping[str, Any]) -> Problem:
     return Problem(
         id=fields.id,
         prompt=fields.prompt,
-        check=Check.TESTBENCH if testbench else Check.TRACE if reference else Check.NONE,
+        check=CheckKind.TESTBENCH if testbench else CheckKind.TRACE if reference else CheckKind.COMPILE_ONLY,
         top=top,
         context=_files(fields.context),
         reference={DESIGN: reference} if reference else {},
@@ -88,7 +88,7 @@ def _files(files: Mapping[str, str | None] | None) -> dict[str, str]:
 
 def can_hold(problem: Problem) -> bool:
     """Whether a row keeps the problem's test. It has no key for a harness, a stimulus, a header or an alias."""
-    other_test = problem.check is Check.HARNESS or (problem.check is Check.TRACE and problem.hidden)
+    other_test = problem.check is CheckKind.HARNESS or (problem.check is CheckKind.TRACE and problem.hidden)
     return problem.targets == (DESIGN,) and not (other_test or problem.header or problem.top_alias)
 
 

@@ -11,8 +11,8 @@ from typing import Any
 from rtlgym.errors import InputError
 from rtlgym.formats import native
 from rtlgym.formats.interfaces import with_interface
+from rtlgym.formats.replies import code_blocks
 from rtlgym.problem import Problem
-from rtlgym.verilog.extract import code_blocks
 from rtlgym.verilog.outline import outline
 
 Row = Mapping[str, Any]

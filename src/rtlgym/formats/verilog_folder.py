@@ -10,7 +10,7 @@ from pyslang.parsing import TokenKind
 from rtlgym.errors import InputError
 from rtlgym.formats.interfaces import with_interface
 from rtlgym.formats.verilog_tree import Module, Tree, files_under
-from rtlgym.problem import DESIGN, TESTBENCH, Check, Problem
+from rtlgym.problem import DESIGN, TESTBENCH, CheckKind, Problem
 from rtlgym.progress import notice, progress
 from rtlgym.verilog.outline import comments, outline
 from rtlgym.verilog.syntax import lex
@@ -59,7 +59,7 @@ def _problem(tree: Tree, module: Module, name: str, description: str, testbench:
     return Problem(
         id=name,
         prompt=with_interface(prompt, outline(reference), module.unit),
-        check=Check.TESTBENCH if testbench else Check.TRACE,
+        check=CheckKind.TESTBENCH if testbench else CheckKind.TRACE,
         top=module.unit.name,
         context=context,
         hidden=hidden,

@@ -5,16 +5,19 @@ import json
 import sqlite3
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from rtlgym.progress import notice
 from rtlgym.verdict import Status, Verdict
 
 _VERDICT = TypeAdapter(Verdict)
 _KEPT_ROWS = 1_000_000
+# The last is how SQLite reports a table of another shape.
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 # These can depend on the machine or the moment.
 _NEVER_KEPT = (Status.ERROR, Status.RESOURCE_LIMIT)
 
@@ -27,15 +30,16 @@ class VerdictCache:
         self._lock = threading.Lock()
         self._key_locks = [threading.Lock() for _ in range(4096)]
         self._database: sqlite3.Connection | None = None
-        self._broken = False
+        self._broken = self._rebuilt = False
 
     def get(self, facts: object, judge: Callable[[], Verdict]) -> Verdict:
         """The verdict for `facts`, which must hold everything that can change it."""
         key = hashlib.sha256(json.dumps([_grader_digest(), facts], sort_keys=True).encode()).digest()
         # The equal answers of a group arrive together. One is judged, and the others wait for it.
         with self._key_locks[int.from_bytes(key[:4]) % len(self._key_locks)]:
-            for (stored,) in self._execute("SELECT verdict FROM verdicts WHERE key = ?", key):
-                return _VERDICT.validate_json(stored)
+            for (stored,) in self._execute("SELECT CAST(verdict AS BLOB) FROM verdicts WHERE key = ?", key):
+                with suppress(ValidationError):  # A damaged row is judged again, and replaced.
+                    return _VERDICT.validate_json(stored)
             verdict = judge()
             if verdict.status not in _NEVER_KEPT:
                 self._execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", key, _VERDICT.dump_json(verdict))
@@ -43,18 +47,34 @@ class VerdictCache:
 
     def close(self) -> None:
         with self._lock:
-            if self._database:
-                self._database.close()
-            self._database = None
+            self._disconnect()
 
     def _execute(self, statement: str, *values: bytes) -> list[tuple[bytes]]:
         with self._lock:
-            try:
-                return [] if self._broken else (self._database or self._open()).execute(statement, values).fetchall()
-            except (sqlite3.Error, OSError) as error:
-                self._broken = True
-                notice(f"Grading goes on without the verdict cache, {self._path}: {error}")
-                return []
+            while not self._broken:
+                try:
+                    return (self._database or self._open()).execute(statement, values).fetchall()
+                except (sqlite3.Error, OSError) as error:
+                    self._recover(error)
+            return []
+
+    def _recover(self, error: Exception) -> None:
+        """Start a damaged file afresh, once. After any other failure, do without."""
+        self._disconnect()
+        self._broken = self._rebuilt or getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGED
+        if self._broken:
+            notice(f"Grading goes on without the verdict cache, {self._path}: {error}")
+            return
+        notice(f"The verdict cache, {self._path}, is damaged, so it starts again empty: {error}")
+        self._rebuilt = True
+        for ending in ("", "-wal", "-shm"):
+            with suppress(OSError):
+                Path(f"{self._path}{ending}").unlink()
+
+    def _disconnect(self) -> None:
+        if self._database:
+            self._database.close()
+        self._database = None
 
     def _open(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -14,14 +14,17 @@ from functools import partial
 from typing import Self, TypeVar
 
 from rtlgym.errors import InputError, SetupError
-from rtlgym.grading import closer_look, harness
-from rtlgym.grading.bench import Bench, BrokenProblem
+from rtlgym.grading.admission.design import Code, Design
+from rtlgym.grading.analysis import analyse as analysis
 from rtlgym.grading.cache import VerdictCache
-from rtlgym.grading.checks import CHECKS
+from rtlgym.grading.checks import check_of
+from rtlgym.grading.checks.design_check import design_check
+from rtlgym.grading.checks.trace.reference_run import reference_run
+from rtlgym.grading.checks.trace.samples import Trace
+from rtlgym.grading.checks.trace.vcd import vcd_of
+from rtlgym.grading.context import BrokenProblem, GradingContext
 from rtlgym.grading.settings import GraderSettings
-from rtlgym.grading.trace import Trace
-from rtlgym.grading.trace_check import reference_trace
-from rtlgym.problem import Check, Problem
+from rtlgym.problem import CheckKind, Problem
 from rtlgym.tools.install import cache_folder
 from rtlgym.tools.programs import ICARUS, find
 from rtlgym.tools.sandbox import choose_sandbox
@@ -29,10 +32,9 @@ from rtlgym.verdict import Stage, Status, Verdict
 
 A = TypeVar("A")
 T = TypeVar("T")
-Code = str | Mapping[str, str]
-"""A reply, or files by name."""
 Answer = tuple[Problem, str]
 
+MAX_REPLY_CHARS = 1_000_000
 _QUEUED_PER_JOB = 64
 
 
@@ -53,18 +55,21 @@ class Grader:
             sandbox = os.environ.get("RTLGYM_SANDBOX") or sandbox
         self.jobs = jobs or _cores()
         self.settings = settings or GraderSettings()
-        self.bench = Bench(choose_sandbox(sandbox), docker=sandbox == "docker").under(self.settings.simulator)
+        self.context = GradingContext(choose_sandbox(sandbox), docker=sandbox == "docker").with_simulator(
+            self.settings.simulator
+        )
         self._versions = {"iverilog": find(ICARUS).version, "pyslang": importlib.metadata.version("pyslang")}
+        self._versions |= {name: version for kind in CheckKind for name, version in check_of(kind).versions().items()}
         self._cache = VerdictCache(cache_folder() / "verdicts.sqlite") if cache else None
         self._thread = threading.local()
         self._pool = ThreadPoolExecutor(self.jobs, "rtlgym-grader", setattr, (self._thread, "in_pool", True))
-        self._close_bench = weakref.finalize(self, self.bench.close)
+        self._close_context = weakref.finalize(self, self.context.close)
         self._owner: Grader | None = None
 
-    def under(self, settings: GraderSettings) -> Self:
+    def with_settings(self, settings: GraderSettings) -> Self:
         """This grader with other settings. The pool and the cache are shared, and closing either grader closes both."""
         view = copy.copy(self)
-        view.settings, view.bench, view._owner = settings, self.bench.under(settings.simulator), self
+        view.settings, view.context, view._owner = settings, self.context.with_simulator(settings.simulator), self
         return view
 
     def grade(self, problem: Problem, reply: str) -> Verdict:
@@ -93,29 +98,32 @@ class Grader:
 
     def waveform(self, problem: Problem, files: Mapping[str, str], verdict: Verdict) -> bytes | None:
         """The run behind the verdict of `grade_files` as VCD, where there is one."""
-        from rtlgym.grading.waveform import waveform
-
-        if not verdict.compiled or problem.check not in (Check.TRACE, Check.TESTBENCH):
+        if not verdict.compiled:
             return None
+        if verdict.proof and verdict.mismatch:
+            return vcd_of(verdict.mismatch.window, verdict.mismatch.start)
+        check, context = check_of(problem.check), self.context
         return self.submit(
-            lambda: waveform(problem, self.bench.admit_files(problem, files), verdict, self.bench)
+            lambda: check.waveform(problem, check.admit(problem, files, context), verdict, context)
         ).result()
 
     def prepare(self, problems: Iterable[Problem]) -> None:
         """Install the tools that `problems` need, so that a missing one stops the work before it starts."""
-        closer_look.prepare(self.settings, self.bench)
-        for problem in {p.digest: p for p in problems if p.check is Check.HARNESS and not p.unsupported}.values():
-            harness.prepare(problem, self.bench)
+        analysis.prepare(self.settings, self.context)
+        self.context.simulator.folders()
+        for problem in problems:
+            if not problem.unsupported:
+                check_of(problem.check).prepare(problem, self.context)
 
     def versions(self) -> dict[str, str]:
         """The versions of the tools that decide verdicts."""
-        return self._versions | harness.versions() | closer_look.versions(self.settings)
+        return self._versions | self.context.simulator.versions() | analysis.versions(self.settings)
 
     def reference_trace(self, problem: Problem) -> Trace:
-        return self._pool.submit(reference_trace, problem, self.bench).result()
+        return self._pool.submit(reference_run, problem, self.context).result().trace
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
-        """Run `work` on the pool. It may use `bench`, `grade` and `judge_files`."""
+        """Run `work` on the pool. It may use `context`, `grade` and `judge_files`."""
         return self._pool.submit(work)
 
     def map(self, work: Callable[[A], T], items: Iterable[A]) -> Iterator[T]:
@@ -134,11 +142,11 @@ class Grader:
 
     def judge_files(self, problem: Problem, files: Mapping[str, str], seed: int = 0) -> Verdict:
         """Grade whole target files on this thread, which must be one of the pool's, by the problem's test alone."""
-        return self._verdict(problem, files, seed, closely=False)
+        return self._verdict(problem, files, seed, analysed=False)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
-        self._close_bench()
+        self._close_context()
         if self._cache:
             self._cache.close()
 
@@ -163,33 +171,37 @@ class Grader:
         yield from held
 
     def _grade(self, problem: Problem, code: Code) -> Verdict:
-        return self._verdict(problem, code, 0, closely=True)
+        return self._verdict(problem, code, 0, analysed=True)
 
-    def _verdict(self, problem: Problem, code: Code, seed: int, closely: bool) -> Verdict:
+    def _verdict(self, problem: Problem, code: Code, seed: int, analysed: bool) -> Verdict:
         if problem.unsupported:
             return Verdict(Status.UNSUPPORTED, Stage.EXTRACT, problem.unsupported)
-        verdict = self._attempt(problem, code, seed, closely)
-        return self._attempt(problem, code, seed, closely) if verdict.status is Status.ERROR else verdict
+        if isinstance(code, str) and len(code) > MAX_REPLY_CHARS:
+            feedback = f"The reply has {len(code):,} characters; the limit is {MAX_REPLY_CHARS:,}."
+            return Verdict(Status.RESOURCE_LIMIT, Stage.EXTRACT, feedback)
+        verdict = self._attempt(problem, code, seed, analysed)
+        return self._attempt(problem, code, seed, analysed) if verdict.status is Status.ERROR else verdict
 
-    def _attempt(self, problem: Problem, code: Code, seed: int, closely: bool) -> Verdict:
-        bench = self.bench
+    def _attempt(self, problem: Problem, code: Code, seed: int, analysed: bool) -> Verdict:
+        check, context = check_of(problem.check), self.context
         try:
-            design = bench.admit(problem, code) if isinstance(code, str) else bench.admit_files(problem, code)
-            facts = [problem.digest, design.files, seed, bench.docker, bench.simulator]
-            verdict = design.refusal or self._kept(facts, lambda: CHECKS[problem.check](problem, design, bench, seed))
-            if closely and closer_look.applies(self.settings, verdict):
-                view = bench.admit_for_synthesis(problem, code) if self.settings.quality else design
-                facts += [astuple(self.settings), problem.input_limits, view.files]
-                verdict = self._kept(
-                    facts, partial(closer_look.look, problem, design, view, verdict, self.settings, bench)
-                )
+            submission = check.admit(problem, code, context)
+            facts = [problem.digest, submission.files, seed, context.docker, context.simulator.name]
+            verdict = submission.refusal or self._cached(facts, lambda: check.judge(problem, submission, context, seed))
+            if analysed and isinstance(submission, Design) and analysis.applies(self.settings, verdict):
+                view = submission
+                if self.settings.quality:
+                    view = design_check(problem).admit_for_synthesis(problem, code, context)
+                facts += [astuple(self.settings), view.files]
+                analyse = partial(analysis.analyse, problem, submission, view, verdict, self.settings, context)
+                verdict = self._cached(facts, analyse)
         except BrokenProblem as error:
             return Verdict(Status.ERROR, Stage.EXTRACT, f"The problem cannot be graded: {error}")
         except (SetupError, OSError) as error:
             return Verdict(Status.ERROR, Stage.EXTRACT, f"The grader could not run: {error}")
-        return replace(verdict, well_formed=design.well_formed)
+        return replace(verdict, well_formed=submission.well_formed)
 
-    def _kept(self, facts: list[object], judge: Callable[[], Verdict]) -> Verdict:
+    def _cached(self, facts: list[object], judge: Callable[[], Verdict]) -> Verdict:
         return self._cache.get([facts, self.versions()], judge) if self._cache else judge()
 
 

@@ -8,7 +8,9 @@ from rtlgym.errors import InputError
 from rtlgym.rewards import Reward, RewardName
 
 
-class Simulator(StrEnum):
+class SimulatorName(StrEnum):
+    """The table of simulators. Each is a module of `simulators/`."""
+
     ICARUS = "icarus"
     VERILATOR = "verilator"
 
@@ -27,11 +29,11 @@ class GraderSettings:
     """The path of a cell library in place of the default. It turns on `quality`."""
     coverage: bool = False
     """Add `coverage`."""
-    simulator: str = Simulator.ICARUS
+    simulator: str = SimulatorName.ICARUS
 
     def __post_init__(self) -> None:
-        if self.simulator not in list(Simulator):
-            raise InputError(f"unknown simulator {self.simulator!r}; choose from {', '.join(Simulator)}")
+        if self.simulator not in list(SimulatorName):
+            raise InputError(f"unknown simulator {self.simulator!r}; choose from {', '.join(SimulatorName)}")
         if self.liberty is not None:
             object.__setattr__(self, "quality", True)
 

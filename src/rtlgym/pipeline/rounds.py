@@ -19,14 +19,14 @@ from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.evaluation.verified import verified_replies
 from rtlgym.grading.grader import Grader
 from rtlgym.problem import Problem
+from rtlgym.problems.contamination import drop_contaminated
+from rtlgym.problems.generate import generate
+from rtlgym.problems.sources import is_generated, load_problems
+from rtlgym.problems.splits import apart_from
 from rtlgym.progress import notice
 from rtlgym.runs.folder import Run, claim
-from rtlgym.supply.contamination import drop_contaminated
-from rtlgym.supply.generate import generate
-from rtlgym.supply.sources import is_generated, load_problems
-from rtlgym.supply.splits import apart_from
 from rtlgym.training.settings import SftSettings
-from rtlgym.training.stage import Model, carry_out, open_student, plan_stage
+from rtlgym.training.stage import Model, open_student, plan_stage, run_stage
 
 _LEAST_WEIGHT = 0.05
 """A solved family still gets a few problems, or it would be forgotten."""
@@ -67,7 +67,7 @@ def choose_validation(settings: RoundsSettings, trained: Sequence[Problem]) -> l
     return fresh[: settings.validation]
 
 
-def play_rounds(
+def run_rounds(
     settings: RoundsSettings, validation: Sequence[Problem], model: Model, folder: Path, grader: Grader
 ) -> Run:
     """The folder's one checkpoint is the best round's. It has none if every round did worse than `model`."""
@@ -94,7 +94,7 @@ def play_rounds(
             data += [replace(p, reply=min(own[p.id], key=len)) if p.id in own else p for p in new]
             notice(f"Round {number}: {len(new)} new problems, {len(own)} of them with the model's own answer.")
             plan = plan_stage(data, settings.for_sft(), model, grader)
-            trained = carry_out(plan, model, folder / f"{number:02}.sft", grader)
+            trained = run_stage(plan, model, folder / f"{number:02}.sft", grader)
             model = open_student(str(trained.path), settings)
             gc.collect()  # A trainer holds its model in reference cycles.
             score, validated = validate(number, model)

@@ -10,14 +10,14 @@ from typing import Any
 from rtlgym.errors import InputError
 from rtlgym.evaluation.evaluate import evaluate_policy
 from rtlgym.grading.grader import Grader
-from rtlgym.pipeline.checked import Checked, check_recipe
+from rtlgym.pipeline.plan import RecipePlan, plan_recipe
 from rtlgym.pipeline.recipe import BASE, EVAL, Recipe
-from rtlgym.pipeline.rounds import RoundsSettings, play_rounds
+from rtlgym.pipeline.rounds import RoundsSettings, run_rounds
 from rtlgym.progress import notice
 from rtlgym.report import refresh
 from rtlgym.runs.folder import Checkpoint, Run, claim
-from rtlgym.training.stage import Model, carry_out, open_student
-from rtlgym.training.team import is_launched
+from rtlgym.training.process_group import is_launched
+from rtlgym.training.stage import Model, open_student, run_stage
 
 
 def run_recipe(recipe: Recipe, folder: Path, grader: Grader, score_base: bool = True) -> Run:
@@ -28,7 +28,7 @@ def run_recipe(recipe: Recipe, folder: Path, grader: Grader, score_base: bool = 
         with claim(folder, "recipe", recipe.stored(), {}) as run:
             notice(f"{folder} is finished. To run it anew, delete it or choose another folder.")
             return run
-    checked = check_recipe(recipe, grader)
+    checked = plan_recipe(recipe, grader)
     with claim(folder, "recipe", recipe.stored(), grader.versions()) as run:
         steps = _Steps(recipe, checked, run, grader)
         summary = {BASE: steps.score(BASE, recipe.model_name)} if score_base else {}
@@ -59,26 +59,26 @@ def scores_of(run: Run, stage: str, name: str) -> dict[str, Any]:
 @dataclass(frozen=True)
 class _Steps:
     recipe: Recipe
-    checked: Checked
+    checked: RecipePlan
     run: Run
     grader: Grader
 
     def train(self, name: str, model: str) -> Run:
         stage, folder = self.recipe.stages[name], self.run.path / name
-        grader = self.grader.under(stage.grader_settings())
+        grader = self.grader.with_settings(stage.grader_settings())
         if isinstance(stage, RoundsSettings):
-            return play_rounds(stage, self.checked.rounds[name], self._open(model, name), folder, grader)
+            return run_rounds(stage, self.checked.rounds[name], self._open(model, name), folder, grader)
         plan = self.checked.plans[name]
         if name in self.recipe.controls:
             plan = replace(plan, settings=replace(stage, steps=self._steps_of_control(name)))
-        return carry_out(plan, self._open(model, name), folder, grader)
+        return run_stage(plan, self._open(model, name), folder, grader)
 
     def choose(self, name: str, trained: Run) -> tuple[Checkpoint | None, dict[str, Any]]:
         """The last checkpoint, or the last of those that are best on the validation problems; and facts about it."""
         checkpoints, settings = trained.kept_checkpoints(), self.recipe.validation
         facts: dict[str, Any] = {"cpu_seconds": round(seconds)} if (seconds := trained.cpu_seconds()) else {}
         if settings and len(checkpoints) > 1:
-            judge, scores = self.grader.under(settings.grader_settings()), {}
+            judge, scores = self.grader.with_settings(settings.grader_settings()), {}
             for checkpoint in checkpoints:
                 model, folder = (
                     self._open(str(checkpoint.path), name),
@@ -97,7 +97,10 @@ class _Steps:
         for name, settings in self.recipe.evaluations.items():
             problems, title = self.checked.scored[name], stage if name == EVAL else f"{stage}, {name}"
             notice(f"Scoring {title} on {len(problems)} problems.")
-            folder, judge = evaluation_of(self.run, stage, name).path, self.grader.under(settings.grader_settings())
+            folder, judge = (
+                evaluation_of(self.run, stage, name).path,
+                self.grader.with_settings(settings.grader_settings()),
+            )
             summaries[name] = evaluate_policy(problems, model, settings, folder, judge)
             if name in self.checked.overlap:
                 summaries[name]["overlap"] = self.checked.overlap[name]

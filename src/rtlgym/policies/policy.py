@@ -47,7 +47,7 @@ class Policy(Protocol):
     def name(self) -> str:
         """Tells these weights from others in a run's settings."""
 
-    def check_room(self, conversations: Mapping[str, Conversation], max_tokens: int) -> None:
+    def check_fit(self, conversations: Mapping[str, Conversation], max_tokens: int) -> None:
         """Raise InputError if a conversation, given by its problem's id, leaves the model no room to reply."""
 
     def reply(self, conversations: Sequence[Conversation], sampling: Sampling) -> list[Reply]:
@@ -59,7 +59,7 @@ class Policy(Protocol):
 
 
 @runtime_checkable
-class Eager(Policy, Protocol):
+class StreamingPolicy(Policy, Protocol):
     """A policy that can hand over each reply as it ends, while it still writes the others."""
 
     def reply_each(
@@ -69,7 +69,7 @@ class Eager(Policy, Protocol):
 
 
 @runtime_checkable
-class Remote(Policy, Protocol):
+class RemotePolicy(Policy, Protocol):
     """A policy that is best asked one conversation at a time, from several threads. It may raise `NoReply`."""
 
     concurrency: int

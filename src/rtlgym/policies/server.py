@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from rtlgym.episode import StopReason
 from rtlgym.errors import InputError
+from rtlgym.policies.context_window import encodable
 from rtlgym.policies.keys import checked_key, saved_settings
 from rtlgym.policies.policy import Conversation, NoReply, Reply, Sampling
-from rtlgym.policies.room import encodable
 
 _KEY = "OPENAI_API_KEY"
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 60.0
@@ -51,7 +51,7 @@ class Server:
         # The client's own retries would leave out the answers that arrive empty or broken.
         self._client = openai.OpenAI(base_url=base_url, api_key=self._key or "none", timeout=timeout, max_retries=0)
 
-    def check_room(self, conversations: Mapping[str, Conversation], max_tokens: int) -> None:
+    def check_fit(self, conversations: Mapping[str, Conversation], max_tokens: int) -> None:
         """Only the server knows its context. A prompt that it refuses is a missing sample."""
 
     def reply(self, conversations: Sequence[Conversation], sampling: Sampling) -> list[Reply]:

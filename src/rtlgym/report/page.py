@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
-from rtlgym.drafts import draft_of
+from rtlgym.atomic_write import atomic_write
 from rtlgym.progress import notice
 from rtlgym.report.content import gather, is_made_of_runs
 from rtlgym.runs.folder import Run
@@ -28,7 +28,7 @@ def write_report(folders: Sequence[Path]) -> list[str]:
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     page = templates.get_template("report.html").render(content=content, script=script, script_hash=digest)
-    with draft_of(folders[0] / "report.html", writer=str(os.getpid())) as draft:
+    with atomic_write(folders[0] / "report.html", writer=str(os.getpid())) as draft:
         draft.write_text(page, encoding="utf-8")
     return content["warnings"]
 

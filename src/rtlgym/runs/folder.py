@@ -12,8 +12,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from rtlgym.drafts import draft_of
-from rtlgym.errors import InputError, RtlgymError, tells_of_no_room
+from rtlgym.atomic_write import atomic_write
+from rtlgym.errors import InputError, RtlgymError, mentions_full_disk
 from rtlgym.progress import notice
 from rtlgym.runs.log import Log
 
@@ -179,7 +179,7 @@ def _resumable(path: Path) -> Iterator[None]:
     except RtlgymError:
         raise
     except Exception as error:
-        if not tells_of_no_room(str(error)) and shutil.disk_usage(path).free:
+        if not mentions_full_disk(str(error)) and shutil.disk_usage(path).free:
             raise
         cause = str(error).partition("\n")[0]
         raise RtlgymError(
@@ -219,5 +219,5 @@ def _package_versions() -> dict[str, str]:
 
 
 def _replace(path: Path, content: Mapping[str, Any]) -> None:
-    with draft_of(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

@@ -5,6 +5,7 @@ Caps are in CPU time, so a busy machine changes no outcome. Wall time is only a 
 
 import contextlib
 import os
+import re
 import selectors
 import shlex
 import signal
@@ -19,6 +20,15 @@ import psutil
 MIB = 2**20
 TICK_SECONDS = 0.2
 _OUT_OF_MEMORY = ("std::bad_alloc", "out of memory")
+# Icarus exits with the number of errors that it found, so a design could choose the status of a signal.
+_COMPILE_ERRORS = re.compile(r": (error|sorry)|syntax error|error\(s\)")
+
+
+class Killed(OSError):
+    """A program was ended from outside, as by the out-of-memory killer, so its run says nothing."""
+
+    def __init__(self, program: str) -> None:
+        super().__init__(f"{program} was killed from outside, perhaps because the machine ran out of memory")
 
 
 @dataclass(frozen=True)
@@ -35,8 +45,10 @@ class Limits:
 
     def shell(self, command: Sequence[str]) -> str:
         """A script that becomes `command`, under the kernel's caps on each process. They hold even if we are killed."""
-        caps = {"c": 0, "t": int(self.cpu_seconds) + 2, "d": self.memory_bytes // 1024, "f": self.disk_bytes // 512}
-        return "".join(f"ulimit -{k} {v} 2>&-;" for k, v in caps.items()) + f"exec {shlex.join(command)}"
+        # The soft cap on CPU time sends SIGXCPU. The hard one sends SIGKILL, which would look like another's doing.
+        caps = {"-c": 0, "-t": int(self.cpu_seconds) + 4, "-S -t": int(self.cpu_seconds) + 2}
+        caps |= {"-d": self.memory_bytes // 1024, "-f": self.disk_bytes // 512}
+        return "".join(f"ulimit {k} {v} 2>&-;" for k, v in caps.items()) + f"exec {shlex.join(command)}"
 
     def describe(self, cap: str) -> str:
         return {
@@ -65,7 +77,7 @@ class Outcome:
         return self.code == 0 and self.exceeded is None
 
 
-class Meter:
+class CapMonitor:
     """Holds one run to its caps. `spent` is CPU time that its processes already have on their books."""
 
     def __init__(self, pid: int, limits: Limits, folder: Path, spent: float = 0) -> None:
@@ -96,7 +108,7 @@ def watch(process: subprocess.Popen[bytes], steps: Sequence[Limits], folder: Pat
     """
     assert process.stdout is not None
     output, outcomes, (limits, *later), spent = bytearray(), [], steps, 0.0
-    cap, meter = None, Meter(process.pid, limits, folder)
+    cap, monitor = None, CapMonitor(process.pid, limits, folder)
     try:
         with selectors.PollSelector() as selector:
             selector.register(process.stdout, selectors.EVENT_READ)
@@ -112,13 +124,13 @@ def watch(process: subprocess.Popen[bytes], steps: Sequence[Limits], folder: Pat
                     while later and (end := output.find(mark)) >= 0:
                         outcomes.append(Outcome(0, output[:end].decode(errors="replace")))
                         del output[: end + len(mark)]
-                        limits, spent = later.pop(0), max(spent, meter.cpu_seconds)
-                        meter = Meter(process.pid, limits, folder, spent)
+                        limits, spent = later.pop(0), max(spent, monitor.cpu_seconds)
+                        monitor = CapMonitor(process.pid, limits, folder, spent)
                     if not chunk:
                         selector.unregister(process.stdout)
                 elif ended:
                     break
-                cap = meter.passed_cap(len(output))
+                cap = monitor.passed_cap(len(output))
     finally:
         kill(process)
     text = output.decode(errors="replace")
@@ -126,7 +138,7 @@ def watch(process: subprocess.Popen[bytes], steps: Sequence[Limits], folder: Pat
         cap = kernel_cap(process.returncode, text)
     return [
         *outcomes,
-        Outcome(process.returncode, text, cap and limits.describe(cap), max(0, meter.cpu_seconds - spent)),
+        Outcome(process.returncode, text, cap and limits.describe(cap), max(0, monitor.cpu_seconds - spent)),
     ]
 
 
@@ -170,6 +182,14 @@ def kernel_cap(code: int, output: str) -> str | None:
     """The cap behind a failure that came before the watch saw it."""
     if code in (-signal.SIGXFSZ, 128 + signal.SIGXFSZ):
         return "disk"
+    if code in (-signal.SIGXCPU, 128 + signal.SIGXCPU) and not _COMPILE_ERRORS.search(output):
+        return "cpu"
     if any(words in output[-2000:] for words in _OUT_OF_MEMORY):
         return "memory"
     return None
+
+
+def was_killed(code: int, output: str) -> bool:
+    """Whether a program that met none of our caps ended on SIGKILL or SIGTERM."""
+    signalled = any(code in (-number, 128 + number) for number in (signal.SIGKILL, signal.SIGTERM))
+    return signalled and not _COMPILE_ERRORS.search(output)

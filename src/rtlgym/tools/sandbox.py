@@ -19,7 +19,7 @@ from functools import cache
 from pathlib import Path
 
 from rtlgym.errors import InputError, SetupError
-from rtlgym.tools.limits import MIB, Limits, Outcome, watch
+from rtlgym.tools.limits import MIB, Killed, Limits, Outcome, was_killed, watch
 from rtlgym.tools.programs import BUBBLEWRAP, find
 
 _SYSTEM = [
@@ -94,6 +94,8 @@ class Job:
         outcomes = watch(process, [limits for _, limits in steps], self.root, mark.encode())
         if outcomes[-1].code and outcomes[-1].output.startswith(_NOT_LAUNCHED):
             raise SetupError(f"cannot launch {steps[len(outcomes) - 1][0][0]}: {outcomes[-1].output.strip()}")
+        if not outcomes[-1].exceeded and was_killed(outcomes[-1].code, outcomes[-1].output):
+            raise Killed(Path(steps[len(outcomes) - 1][0][0]).name)
         self.check_disk(outcomes[-1])
         return outcomes
 

@@ -10,7 +10,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, get_type_hints
@@ -18,7 +18,7 @@ from typing import Any, ParamSpec, TypeVar, get_type_hints
 from pydantic import TypeAdapter
 
 from rtlgym.errors import SetupError
-from rtlgym.tools.limits import Limits, kill
+from rtlgym.tools.limits import Killed, Limits, kill, was_killed
 from rtlgym.tools.sandbox import Sandbox
 
 P = ParamSpec("P")
@@ -72,6 +72,10 @@ class Worker:
             process.stdin.flush()
             reply = json.loads(process.stdout.readline())
         except (BrokenPipeError, ValueError):
+            with suppress(subprocess.TimeoutExpired):
+                if was_killed(process.wait(1), ""):
+                    self.close()
+                    raise Killed("the Verilog parser") from None
             caps = f"{self._limits.describe('cpu')} or {self._limits.describe('memory')}"
             reply = {"failure": f"it crashed, or needed more than {caps}"}
         if "failure" in reply:

@@ -7,9 +7,9 @@ thresholds were measured with.
 from pathlib import Path
 
 from rtlgym.progress import notice
+from rtlgym.tools.harness_python import packages, run_python
 from rtlgym.tools.install import conda_prefix, install_once
 from rtlgym.tools.limits import Limits, Outcome
-from rtlgym.tools.pythons import packages, run_python
 from rtlgym.tools.sandbox import Job
 
 VERSION = "0.69"

@@ -8,17 +8,17 @@ from typing import Any
 from rtlgym.episode import Episode, StopReason
 from rtlgym.episodes.dialogue import Task
 from rtlgym.errors import RtlgymError
-from rtlgym.evaluation.attempts import attempts
+from rtlgym.evaluation.samples import sample_episodes
 from rtlgym.evaluation.scores import summarise
 from rtlgym.grading.grader import Grader
 from rtlgym.policies.policy import Policy, Sampling
 from rtlgym.progress import notice, progress
 from rtlgym.report import refresh
 from rtlgym.runs.folder import Run
-from rtlgym.training.problems import Plan
+from rtlgym.training.plan import Plan
+from rtlgym.training.process_group import join_processes
 from rtlgym.training.schedule import TaskSchedule
 from rtlgym.training.settings import RlSettings
-from rtlgym.training.team import join_team
 from rtlgym.verdict import ProofResult
 
 _ERROR_WINDOW = 100
@@ -72,13 +72,13 @@ class Journal:
             self._metrics["unknown_proofs"] = sum(proof.result is ProofResult.UNKNOWN for proof in proofs if proof)
         if settings.hints:
             self._metrics["hinted"] = fmean(episode.hinted for episode in episodes)
-        if settings.rules.max_turns > 1:
+        if settings.episode_settings.max_turns > 1:
             self._metrics["turns"] = fmean(sum(turn.trained for turn in episode.turns) for episode in episodes)
         return rewards
 
     def end_step(self, step: int, metrics: Mapping[str, Any]) -> None:
         """Log a finished step, with the back end's own `metrics`, and test the model if that is due."""
-        if not join_team().leads:
+        if not join_processes().is_main:
             return
         row = {"step": step, **self._metrics, **metrics}
         tested = self.test_due(step)
@@ -103,7 +103,7 @@ class Journal:
     def close(self) -> None:
         """Take the progress bar down and bring the report up to date, also after a failure."""
         self._bar = iter(())
-        if join_team().leads:
+        if join_processes().is_main:
             refresh(self.run, force=True)
 
     def _due(self, step: int, every: int) -> bool:
@@ -111,7 +111,9 @@ class Journal:
 
     def _test(self) -> dict[str, Any]:
         greedy = Sampling(self._plan.settings.max_tokens, temperature=0, seed=0)
-        episodes = attempts(self._plan.test, self._policy, self._grader, greedy, self._plan.settings.rules)
+        episodes = sample_episodes(
+            self._plan.test, self._policy, self._grader, greedy, self._plan.settings.episode_settings
+        )
         rows = (episode.to_dict() for _, episode in episodes)
         summary = summarise(self._plan.test, rows)
         return {f"eval/{name}": summary[name] for name in ("pass@1", "compiled", "cut_off", "error")}
@@ -131,7 +133,7 @@ class Journal:
             )
 
 
-def closing_words(run: Run) -> str:
+def closing_notice(run: Run) -> str:
     """What a finished stage's logs say that its user must know."""
     rows = list(run.metrics)
     lines = [f"{run.path} is trained to step {rows[-1]['step']}." if rows else f"{run.path} is trained."]

@@ -7,7 +7,7 @@ from typing import Any
 from rtlgym.episodes.curriculum import Curriculum
 from rtlgym.episodes.dialogue import Task
 from rtlgym.episodes.hints import Hints
-from rtlgym.training.problems import Plan
+from rtlgym.training.plan import Plan
 from rtlgym.training.settings import RlSettings
 
 

@@ -1,13 +1,13 @@
 """The settings of a training stage, and their defaults."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
-from rtlgym.episodes.rules import Rules
+from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.errors import InputError
 from rtlgym.grading.settings import GraderSettings
 from rtlgym.policies.tinker import SERVER_TIMEOUT
-from rtlgym.rewards import Reward
+from rtlgym.rewards import Coefficients, Reward, coefficients_in
 from rtlgym.runs.settings import Settings
 
 Backend = Literal["trl", "tinker"]
@@ -58,8 +58,8 @@ class TrainSettings(Settings):
             raise InputError("--renderer-name is for --backend tinker; a local model uses its own chat template")
 
     @property
-    def rules(self) -> Rules:
-        return Rules()
+    def episode_settings(self) -> EpisodeSettings:
+        return EpisodeSettings()
 
     def packages(self) -> dict[str, str]:
         """The packages that no extra installs, by the flag that needs each."""
@@ -94,20 +94,13 @@ class SftSettings(TrainSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RlSettings(TrainSettings):
+class RlSettings(Coefficients, TrainSettings):
     kind: ClassVar[str] = "rl"
 
     learning_rate: float = 3e-5
     group_size: int = 8
     temperature: float = 1.0
     reward: str = Reward.name
-    format_coef: float = Reward.format_coef
-    syntax_coef: float = Reward.syntax_coef
-    test_coef: float = Reward.test_coef
-    lint_coef: float = Reward.lint_coef
-    area_coef: float = Reward.area_coef
-    delay_coef: float = Reward.delay_coef
-    power_coef: float = Reward.power_coef
     liberty: str | None = None
     max_error_share: float = 0.2
     max_turns: int | None = None
@@ -131,14 +124,14 @@ class RlSettings(TrainSettings):
             raise InputError("on Tinker only SFT has a schedule for the learning rate; leave --lr-schedule out")
 
     @property
-    def rules(self) -> Rules:
-        return Rules.of(self.max_turns, self.agent)
+    def episode_settings(self) -> EpisodeSettings:
+        return EpisodeSettings.of(self.max_turns, self.agent)
 
     def packages(self) -> dict[str, str]:
         return super().packages() | ({"--vllm": "vllm"} if self.vllm else {})
 
     def make_reward(self) -> Reward:
-        return Reward(self.reward, **{field.name: getattr(self, field.name) for field in fields(Reward)[1:]})
+        return Reward(self.reward, **coefficients_in(vars(self)))
 
     def grader_settings(self) -> GraderSettings:
         return replace(super().grader_settings(), liberty=self.liberty).for_reward(self.make_reward())

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from rtlgym.episodes.play import check_prompts
-from rtlgym.episodes.prompts import opening, reference_reply
+from rtlgym.episodes.prompts import prompt_turns, reference_reply
+from rtlgym.episodes.rollout import check_prompts
 from rtlgym.errors import InputError, SetupError
 from rtlgym.grading.grader import Grader
 from rtlgym.policies.local import open_model
@@ -18,11 +18,11 @@ from rtlgym.progress import notice
 from rtlgym.report import refresh
 from rtlgym.runs.folder import Run, claim
 from rtlgym.runs.settings import fingerprint
-from rtlgym.training.journal import Journal, closing_words
-from rtlgym.training.problems import Plan, read_problems, split_problems
+from rtlgym.training.journal import Journal, closing_notice
+from rtlgym.training.plan import Plan, read_problems, split_problems
+from rtlgym.training.process_group import is_launched, join_processes
 from rtlgym.training.settings import DistillSettings, RlSettings, TrainSettings
 from rtlgym.training.teacher import check_tokenizers
-from rtlgym.training.team import is_launched, join_team
 
 if TYPE_CHECKING:
     from rtlgym.policies.local.model import LocalModel
@@ -35,10 +35,10 @@ def train(model_name: str, settings: TrainSettings, folder: Path, grader: Grader
     """Start or resume a stage in `folder`."""
     if is_launched() and settings.backend == "tinker":
         raise InputError("Tinker needs only one process; start rtlgym without `accelerate launch`")
-    join_team()
+    join_processes()
     problems = read_problems(settings)
     model = open_student(model_name, settings)
-    return carry_out(plan_stage(problems, settings, model, grader), model, folder, grader)
+    return run_stage(plan_stage(problems, settings, model, grader), model, folder, grader)
 
 
 def open_student(name: str, settings: TrainSettings) -> Model:
@@ -62,31 +62,33 @@ def plan_stage(problems: Sequence[Problem], settings: TrainSettings, model: Mode
     checked = {problem.id for problem in problems}
     _check_lengths([problem for problem in plan.train if problem.id not in checked], settings, model)
     if settings.eval_every:
-        check_prompts(plan.test, model, settings.max_tokens, settings.rules)
-    if plan.batch_size % (size := join_team().size):
+        check_prompts(plan.test, model, settings.max_tokens, settings.episode_settings)
+    if plan.batch_size % (size := join_processes().size):
         raise InputError(f"a step of {plan.batch_size} problems cannot be shared by {size} processes; set --batch-size")
     return plan
 
 
 def _check_lengths(problems: Sequence[Problem], settings: TrainSettings, model: Model) -> None:
     if isinstance(settings, RlSettings):
-        check_prompts(problems, model, settings.max_tokens, settings.rules)
+        check_prompts(problems, model, settings.max_tokens, settings.episode_settings)
         return
-    examples = ((p.id, model.chat.example(opening(p), reference_reply(p) or "")) for p in problems if not p.unsupported)
+    examples = (
+        (p.id, model.chat.example(prompt_turns(p), reference_reply(p) or "")) for p in problems if not p.unsupported
+    )
     model.chat.refuse_longer({name: sum(map(len, parts)) for name, parts in examples}, "prompt with the reference")
 
 
-def carry_out(plan: Plan, model: Model, folder: Path, grader: Grader) -> Run:
+def run_stage(plan: Plan, model: Model, folder: Path, grader: Grader) -> Run:
     settings = plan.settings
     stored = {"model_name": model.name, **asdict(settings), "problem_set": fingerprint([*plan.train, *plan.test])}
     if teacher := _open_teacher(settings, model):
         stored["teacher_model"] = teacher.name
-    team, run = join_team(), Run(folder)
+    processes, run = join_processes(), Run(folder)
     with ExitStack() as stack:
-        if team.leads:
+        if processes.is_main:
             stack.enter_context(claim(folder, settings.kind, stored, grader.versions(), settings.free_on_resume))
             run.rewind()
-        team.wait()
+        processes.wait()
         checkpoint = run.last_checkpoint()
         done = checkpoint.step if checkpoint else 0
         if done < plan.steps:
@@ -98,9 +100,9 @@ def carry_out(plan: Plan, model: Model, folder: Path, grader: Grader) -> Run:
             )
             with closing(Journal(run, plan, model, grader, done)) as journal:
                 backend.train(plan, model, teacher, grader, journal, checkpoint)
-        elif team.leads:
+        elif processes.is_main:
             refresh(run, force=True)  # It may have been killed after its last checkpoint.
-        notice(closing_words(run))
+        notice(closing_notice(run))
         return run
 
 
@@ -121,9 +123,9 @@ def _open_teacher(settings: TrainSettings, student: Model) -> "Model | None":
 def _backend(settings: TrainSettings) -> Any:
     """The module with the back end's `place` and `train`. Each takes seconds to import."""
     if settings.backend == "trl":
-        from rtlgym.training.trl import trainers
+        from rtlgym.training.backends.trl import trainers
 
         return trainers
-    from rtlgym.training.tinker import loops
+    from rtlgym.training.backends.tinker import loops
 
     return loops

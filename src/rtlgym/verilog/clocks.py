@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
-from rtlgym.verilog.numbers import Numbers
+from rtlgym.verilog.constants import Numbers
 from rtlgym.verilog.ports import declared_directions
 from rtlgym.verilog.syntax import Node, Source, children, find_all
 
@@ -17,7 +17,7 @@ _NEGATIONS = {TokenKind.Exclamation, TokenKind.Tilde, TokenKind.ExclamationEqual
 
 
 @dataclass(frozen=True)
-class Roles:
+class InputRoles:
     clocks: list[str] = field(default_factory=list)
     resets: dict[str, int] = field(default_factory=dict)
     """The level at which each reset is active."""
@@ -27,7 +27,7 @@ class Roles:
     """The cycles that its counters need to run their course."""
 
 
-def find_roles(text: str, top: str) -> Roles:
+def find_roles(text: str, top: str) -> InputRoles:
     source = Source(text)
     units = {name: unit for name, unit in source.units().items() if unit.kind == K.ModuleDeclaration}
     inputs = [name for name, way in declared_directions(units[top]).items() if way == "input"]
@@ -41,12 +41,12 @@ def find_roles(text: str, top: str) -> Roles:
             if _RESET_NAME.search(name) and name not in clocks:
                 resets.setdefault(name, int(not _ACTIVE_LOW_NAME.search(name)))
     numbers = Numbers(source, top)
-    return Roles(clocks, resets, numbers.constants(), numbers.horizon() if clocks else 0)
+    return InputRoles(clocks, resets, numbers.constants(), numbers.horizon() if clocks else 0)
 
 
-def _roles_in(module: str, units: dict[str, Node]) -> Roles:
+def _roles_in(module: str, units: dict[str, Node]) -> InputRoles:
     """The clocks and resets among a module's own signals, and among those that it hands to its instances."""
-    roles, others = Roles(), {name: unit for name, unit in units.items() if name != module}
+    roles, others = InputRoles(), {name: unit for name, unit in units.items() if name != module}
     for block in find_all(units[module], K.AlwaysBlock, K.AlwaysFFBlock):
         if block.statement.kind != K.TimingControlStatement:
             continue

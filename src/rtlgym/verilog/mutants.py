@@ -6,8 +6,6 @@ from random import Random
 from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
-from rtlgym.problem import Problem
-from rtlgym.verilog.flatten import flatten, join
 from rtlgym.verilog.scopes import lvalue_names
 from rtlgym.verilog.syntax import Edit, Node, Source, children, find_all
 
@@ -36,12 +34,6 @@ SWAPS = {
 _ASSIGNMENTS = (K.AssignmentExpression, K.NonblockingAssignmentExpression)
 _BEHAVIOUR = (K.ContinuousAssign, K.ExpressionStatement, K.ConditionalPredicate, K.NetDeclaration)
 _SHAPE = (K.VariableDimension, K.ElementSelect, K.MultipleConcatenationExpression)
-
-
-def flat_reference(problem: Problem) -> dict[str, str]:
-    files = {**problem.context, **problem.reference}
-    flat = {name: flatten(text, files, problem.defines) for name, text in problem.reference.items()}
-    return {name: f"{part.timescale} {join(part.items)}" for name, part in flat.items()}
 
 
 def mutants(text: str, count: int, seed: int) -> list[str]:

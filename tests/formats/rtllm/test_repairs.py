@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from rtlgym.formats import rtllm
 from rtlgym.formats.problems import read_problems
 from rtlgym.formats.rtllm.repairs import repaired
+from rtlgym.grading.stubs import stub_files
 from rtlgym.problem import DESIGN, TESTBENCH
 from rtlgym.rewards import Reward, RewardName
 from rtlgym.verilog.names import rename
 from rtlgym.verilog.ports import elaborate_ports
-from rtlgym.verilog.stubs import stub_files
 from rtlgym.verilog.syntax import Source
 
 ANSWERS = tomllib.loads(Path(__file__).with_name("answers.toml").read_text())

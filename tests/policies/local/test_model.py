@@ -60,7 +60,7 @@ def test_a_reply_stops_at_the_end_of_the_context_and_the_prompt_stays_whole(tiny
     model.chat.stop_tokens = frozenset([99])
     model.network.generation_config.eos_token_id = None
     long = (Turn("user", "one " * 50),)
-    model.check_room({"long": long}, 4096)
+    model.check_fit({"long": long}, 4096)
     assert "Their replies stop at its end" in capsys.readouterr().err
     [reply] = model.reply([long], Sampling(4096, 1.0, 0))
     assert reply.prompt_tokens.count(model.chat.tokenizer.convert_tokens_to_ids("one")) == 50

@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from rtlgym.policies.local import sampling
+from rtlgym.policies.local.kv_cache import can_share_prefixes
 from rtlgym.policies.local.loading import load_network
 from rtlgym.policies.local.location import Weights
-from rtlgym.policies.local.rows import can_share_prefixes
 from rtlgym.policies.local.sampling import Request
 
 SHARING = [("llama", {}), ("qwen2", {}), ("qwen3", {}), ("mistral", {"sliding_window": None})]

@@ -11,7 +11,7 @@ from pyslang.syntax import SyntaxKind
 from rtlgym.errors import InputError
 from rtlgym.formats.files import read_text
 from rtlgym.formats.rtllm.repairs import repaired
-from rtlgym.problem import DESIGN, TESTBENCH, Check, Problem
+from rtlgym.problem import DESIGN, TESTBENCH, CheckKind, Problem
 from rtlgym.verilog.names import rename, top_modules
 from rtlgym.verilog.syntax import Source, find_all
 
@@ -50,7 +50,7 @@ def _problem(folder: Path) -> Problem:
     return Problem(
         id=name,
         prompt=description,
-        check=Check.TESTBENCH,
+        check=CheckKind.TESTBENCH,
         top=top,
         top_alias=alias if alias != top else None,
         hidden={TESTBENCH: testbench, **{file.name: read_text(file) for file in data}},

@@ -6,8 +6,8 @@ from typing import Any
 from trl.chat_template_utils import get_chat_template_end_of_turn_token_id
 
 from rtlgym.episode import Turn
+from rtlgym.policies.context_window import ContextWindow, Tokens, encodable
 from rtlgym.policies.policy import Conversation
-from rtlgym.policies.room import Room, Tokens, encodable
 
 # For a base model. It is saved with every checkpoint, so other programs prompt the trained model as we did.
 _PLAIN_TEMPLATE = (
@@ -20,7 +20,7 @@ _CONTEXT_NAMES = ("max_position_embeddings", "max_seq_len", "context_length")
 _MARK = "rtlgym-reply"
 
 
-class Chat(Room):
+class ChatTemplate(ContextWindow):
     """A model's tokenizer, its stop tokens and the length of its context."""
 
     def __init__(self, tokenizer: Any, config: Any) -> None:

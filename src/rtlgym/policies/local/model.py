@@ -10,7 +10,7 @@ from peft import PeftModel
 from peft.tuners.lora import Linear
 
 from rtlgym.episode import StopReason
-from rtlgym.policies.local.chat import Chat
+from rtlgym.policies.local.chat import ChatTemplate
 from rtlgym.policies.local.loading import load_config, load_network, load_tokenizer
 from rtlgym.policies.local.location import Weights
 from rtlgym.policies.local.sampling import Ended, Request, sample
@@ -23,7 +23,7 @@ class LocalModel:
     def __init__(self, weights: Weights, four_bit: bool = False) -> None:
         self.weights, self.name, self._four_bit = weights, weights.name, four_bit
         config = load_config(weights)
-        self.chat = Chat(load_tokenizer(weights), config)
+        self.chat = ChatTemplate(load_tokenizer(weights), config)
 
     @cached_property
     def network(self) -> Any:
@@ -35,8 +35,8 @@ class LocalModel:
         own = self.network.generation_config.eos_token_id or []
         return self.chat.stop_tokens.union(own if isinstance(own, list) else [own])
 
-    def check_room(self, conversations: Mapping[str, Conversation], max_tokens: int) -> None:
-        self.chat.check_room(conversations, max_tokens)
+    def check_fit(self, conversations: Mapping[str, Conversation], max_tokens: int) -> None:
+        self.chat.check_fit(conversations, max_tokens)
 
     def reply(self, conversations: Sequence[Conversation], sampling: Sampling) -> list[Reply]:
         replies: dict[int, Reply] = {}
@@ -48,7 +48,7 @@ class LocalModel:
     ) -> None:
         fitting: list[tuple[int, Request]] = []
         for index, prompt in enumerate(map(self.chat.prompt_tokens, conversations)):
-            if self.chat.has_room(prompt, sampling.max_tokens):
+            if self.chat.fits(prompt, sampling.max_tokens):
                 fitting.append(
                     (index, Request(prompt, min(sampling.max_tokens, self.chat.context_length - len(prompt))))
                 )

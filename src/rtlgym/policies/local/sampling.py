@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from transformers import Cache, DynamicCache, GenerationConfig
 
-from rtlgym.policies.local.rows import Rows, can_share_prefixes
+from rtlgym.policies.local.kv_cache import KeyValueCache, can_share_prefixes
 from rtlgym.progress import progress
 
 Tokens = tuple[int, ...]
@@ -68,7 +68,7 @@ def _batches(network: Any, requests: Sequence[Request]) -> Iterator[Sequence[Req
 def _sample_shared(network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]) -> Ended:
     prompts = {prompt: row for row, prompt in enumerate(dict.fromkeys(request.prompt for request in requests))}
     width, limit = max(map(len, prompts)), max(request.limit for request in requests)
-    layers = [Rows(len(requests), width, limit) for _ in range(network.config.num_hidden_layers)]
+    layers = [KeyValueCache(len(requests), width, limit) for _ in range(network.config.num_hidden_layers)]
     logits = torch.cat([_prefill(network, prompt, row, layers) for prompt, row in prompts.items()])
     cache = Cache(layers=layers)
     padding = torch.tensor([width - len(prompt) for prompt in prompts], device=network.device)
@@ -100,7 +100,7 @@ def _sample_shared(network: Any, requests: Sequence[Request], temperature: float
         ).logits[:, -1]
 
 
-def _prefill(network: Any, prompt: Tokens, row: int, layers: Sequence[Rows]) -> Any:
+def _prefill(network: Any, prompt: Tokens, row: int, layers: Sequence[KeyValueCache]) -> Any:
     """Read one prompt, with no padding, into `row`. Returns the logits of the reply's first token."""
     cache = DynamicCache(config=network.config)
     tokens = torch.tensor([prompt], device=network.device)

@@ -7,11 +7,11 @@ from typing import Any
 import tinker
 
 from rtlgym.episode import StopReason
+from rtlgym.policies.context_window import Tokens
 from rtlgym.policies.policy import Conversation, Reply, Sampling
-from rtlgym.policies.room import Tokens
 from rtlgym.policies.tinker.rendering import Rendering, load_renderer
 from rtlgym.policies.tinker.server import Server
-from rtlgym.policies.tinker.watch import Watch
+from rtlgym.policies.tinker.watchdog import Watchdog
 from rtlgym.policies.tinker.weights import RemoteWeights
 from rtlgym.progress import progress
 
@@ -43,11 +43,11 @@ class TinkerModel:
             self._sampler = asked.result()
         return self._sampler
 
-    def check_room(self, conversations: Mapping[str, Conversation], max_tokens: int) -> None:
-        self.chat.check_room(conversations, max_tokens)
+    def check_fit(self, conversations: Mapping[str, Conversation], max_tokens: int) -> None:
+        self.chat.check_fit(conversations, max_tokens)
 
     def reply(self, conversations: Sequence[Conversation], sampling: Sampling) -> list[Reply]:
-        prompts, watch = [self.chat.prompt_tokens(conversation) for conversation in conversations], Watch()
+        prompts, watchdog = [self.chat.prompt_tokens(conversation) for conversation in conversations], Watchdog()
 
         def sample_all() -> list[Reply]:
             asked = [self._ask(prompt, sampling.for_part(index)) for index, prompt in enumerate(prompts)]
@@ -57,14 +57,14 @@ class TinkerModel:
                     replies.append(Reply("", StopReason.CONTEXT_FULL))
                     continue
                 [sequence] = future.result().sequences
-                watch.heard()
+                watchdog.heard()
                 replies.append(self.chat.reply(prompt, sequence.tokens, sequence.stop_reason == "length"))
             return replies
 
-        return self.server.call(sample_all, watch)
+        return self.server.call(sample_all, watchdog)
 
     def _ask(self, prompt: Tokens, sampling: Sampling) -> Any:
-        if not self.chat.has_room(prompt, sampling.max_tokens):
+        if not self.chat.fits(prompt, sampling.max_tokens):
             return None
         parameters = tinker.SamplingParams(
             max_tokens=min(sampling.max_tokens, self.chat.context_length - len(prompt)),

@@ -11,8 +11,8 @@ from tinker_cookbook.renderers.base import parse_think_blocks
 
 from rtlgym.episode import StopReason, Turn
 from rtlgym.errors import InputError
+from rtlgym.policies.context_window import ContextWindow, Tokens, encodable
 from rtlgym.policies.policy import Conversation, Reply
-from rtlgym.policies.room import Room, Tokens, encodable
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ def choose_renderer(base_model: str, tokenizer: Any) -> str:
     return "qwen3" if name == "qwen3_instruct" and "<think>" in str(tokenizer.chat_template) else name
 
 
-class Rendering(Room):
+class Rendering(ContextWindow):
     """A renderer, and the length of the model's context. A reply's text has its reasoning inside `<think>`."""
 
     def __init__(self, renderer: Any, context_length: int) -> None:

@@ -11,7 +11,7 @@ import tinker
 
 from rtlgym.errors import InputError, RtlgymError
 from rtlgym.policies.tinker.key import without_key
-from rtlgym.policies.tinker.watch import Stalled, Watch
+from rtlgym.policies.tinker.watchdog import Stalled, Watchdog
 from rtlgym.policies.tinker.weights import RemoteWeights
 from rtlgym.progress import notice
 
@@ -33,13 +33,13 @@ class Server:
         for library in ("tinker", "tinker_cookbook"):
             logger = logging.getLogger(library)
             logger.handlers, logger.propagate = [_Notices(logging.WARNING)], False
-        offer = _call(_ask_for_models, Watch(), min(timeout, _GREETING_SECONDS), _RECONNECT)
+        offer = _call(_ask_for_models, Watchdog(), min(timeout, _GREETING_SECONDS), _RECONNECT)
         self._offered = {model.model_name: model for model in offer.supported_models if model.model_name}
         self.client = tinker.ServiceClient()
 
-    def call(self, work: Callable[[], T], watch: Watch | None = None, cure: str = _RESUME) -> T:
-        """The result of `work`, which waits on the server. Work with many requests tells `watch` of each answer."""
-        return _call(work, watch or Watch(), self._timeout, cure)
+    def call(self, work: Callable[[], T], watchdog: Watchdog | None = None, cure: str = _RESUME) -> T:
+        """The result of `work`, which waits on the server. Work with many requests tells `watchdog` of each answer."""
+        return _call(work, watchdog or Watchdog(), self._timeout, cure)
 
     def identify(self, name: str) -> RemoteWeights:
         """The weights that a base model's name or a tinker:// path stands for."""
@@ -68,9 +68,9 @@ def _ask_for_models() -> Any:
     return tinker.RestClient().get_server_capabilities().result()
 
 
-def _call(work: Callable[[], T], watch: Watch, timeout: float, cure: str) -> T:
+def _call(work: Callable[[], T], watchdog: Watchdog, timeout: float, cure: str) -> T:
     try:
-        return watch.run(work, timeout)
+        return watchdog.run(work, timeout)
     except RtlgymError:
         raise
     except Stalled:

@@ -1,0 +1,1 @@
+"""The audit: can a problem's verdict be trusted as a reward?"""

@@ -1,0 +1,34 @@
+"""Reading `special_cases.toml`, which says what each key means."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from pydantic import BaseModel, ConfigDict
+
+
+class SpecialCase(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    input_limits: tuple[str, ...] = ()
+    unless_prompt: str | None = None
+    seldom_reset: bool = False
+
+    def limits_under(self, prompt: str) -> tuple[str, ...]:
+        return () if self.unless_prompt and self.unless_prompt in prompt else self.input_limits
+
+
+def special_case(name: str) -> SpecialCase:
+    return _special_cases().get(without_number(name), SpecialCase())
+
+
+def without_number(name: str) -> str:
+    """The name that a problem has in every version of the benchmark."""
+    return re.sub(r"^Prob\d+_", "", name)
+
+
+@cache
+def _special_cases() -> dict[str, SpecialCase]:
+    tables = tomllib.loads(files(__package__).joinpath("special_cases.toml").read_text(encoding="utf-8"))
+    return {name: SpecialCase(**table) for name, table in tables.items()}

@@ -1,0 +1,33 @@
+"""What admission makes of a reply."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rtlgym.verdict import Stage, Status, Verdict
+from rtlgym.verilog.ports import Port
+
+Code = str | Mapping[str, str]
+"""A reply, or files by name."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    """Checked text that may be simulated, by file name, or else a `refusal`."""
+
+    files: dict[str, str] = field(default_factory=dict)
+    well_formed: bool = False
+    refusal: Verdict | None = None
+
+
+@dataclass(frozen=True)
+class Design(Submission):
+    modules: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The direction of each port of each module in `files`."""
+    ports: tuple[Port, ...] | None = None
+    """The ports of the problem's top, if it has one and the design or its context defines it."""
+    library: str = ""
+    """The problem's own modules that are compiled with the design."""
+
+
+def refused(status: Status, stage: Stage, feedback: str) -> Design:
+    return Design(refusal=Verdict(status, stage, feedback))

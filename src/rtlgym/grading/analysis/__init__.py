@@ -1,0 +1,1 @@
+"""What `GraderSettings` add to a verdict: proof, lint, quality and coverage."""

@@ -1,0 +1,1 @@
+"""The check of a problem that has no test: its answers are only compiled."""

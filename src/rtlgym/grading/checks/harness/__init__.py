@@ -1,0 +1,1 @@
+"""The `harness` check: a CVDP harness judges, as written, in the sandbox and without Docker."""

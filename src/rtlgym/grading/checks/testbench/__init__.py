@@ -1,0 +1,1 @@
+"""The `testbench` check: the problem's own Verilog testbench judges."""

@@ -1,0 +1,1 @@
+"""The `trace` check: a design's outputs are compared with the reference's, under one stimulus."""

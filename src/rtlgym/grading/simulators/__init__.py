@@ -1,0 +1,48 @@
+"""The simulators, behind one protocol. To add one, add a module that defines `SIMULATOR`, and a `SimulatorName`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol
+
+from rtlgym.tools.limits import Limits, Outcome
+from rtlgym.tools.sandbox import Job
+
+
+@dataclass(frozen=True)
+class Build:
+    """What to compile: files of the job's first folder, in order. They may hold any number of designs."""
+
+    sources: Sequence[str]
+    tops: Sequence[str] = ()
+    """With none, every module that nothing instantiates is one."""
+    flags: Sequence[str] = ()
+    """For the simulator's own compiler."""
+    allows_missing_modules: bool = False
+    dumps_waveform: bool = False
+
+
+class Simulator(Protocol):
+    """Compile errors are lines of the form `FILE:LINE: error: MESSAGE`."""
+
+    name: str
+    four_state: bool
+    """It has x and z."""
+
+    def versions(self) -> dict[str, str]:
+        """Of the programs that it runs, by name."""
+
+    def folders(self) -> tuple[Path, ...]:
+        """What a sandbox must show for it to run. The first call may install it."""
+
+    def compile(self, job: Job, build: Build) -> Outcome:
+        """Check that `build` compiles."""
+
+    def run(self, job: Job, build: Build, limits: Limits) -> list[Outcome]:
+        """The outcome of compiling, and if that succeeds, of the simulation."""
+
+
+def simulator_named(name: str) -> Simulator:
+    simulator: Simulator = import_module(f"{__name__}.{name}").SIMULATOR
+    return simulator

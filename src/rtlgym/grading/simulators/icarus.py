@@ -1,0 +1,54 @@
+"""Icarus Verilog, the default simulator: it has x and z, and starts in milliseconds."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from rtlgym.grading.settings import SimulatorName
+from rtlgym.grading.simulators import Build, Simulator
+from rtlgym.tools.icarus import compiler_command
+from rtlgym.tools.limits import Killed, Limits, Outcome
+from rtlgym.tools.programs import ICARUS, find
+from rtlgym.tools.sandbox import Job, Step
+
+_COMPILE_LIMITS = Limits(cpu_seconds=10)
+_ENV = {"TMPDIR": "."}
+
+
+class Icarus(Simulator):
+    name = SimulatorName.ICARUS
+    four_state = True
+
+    def versions(self) -> dict[str, str]:
+        return {"iverilog": find(ICARUS).version}
+
+    def folders(self) -> tuple[Path, ...]:
+        return find(ICARUS).folders
+
+    def compile(self, job: Job, build: Build) -> Outcome:
+        return job.run(*_compiling(job, build), env=_ENV)
+
+    def run(self, job: Job, build: Build, limits: Limits) -> list[Outcome]:
+        vvp = [str(find(ICARUS).path.with_name("vvp")), "-N", "sim.vvp", "-vcd" if build.dumps_waveform else "-none"]
+        compiled, *ran = job.run_in_turn([_compiling(job, build), (vvp, limits)], env=_ENV)
+        return [compiled, *map(_unless_stopped, ran)]
+
+
+def _compiling(job: Job, build: Build) -> Step:
+    command = [*compiler_command(job), "-g2012", "-o", "sim.vvp", *(f"-s{top}" for top in build.tops), *build.flags]
+    command += ["-i"] if build.allows_missing_modules else []
+    return [*command, *(f"./{name}" for name in build.sources)], _COMPILE_LIMITS
+
+
+def _unless_stopped(outcome: Outcome) -> Outcome:
+    """vvp treats SIGTERM as a silent `$stop`. Under `-N` either gives status 1, and only the second is a proper end."""
+    if outcome.code != 1 or outcome.exceeded:
+        return outcome
+    if "$stop called" in outcome.output:
+        return replace(outcome, code=0)
+    if not re.search("error|fatal", outcome.output, re.IGNORECASE):
+        raise Killed("vvp")
+    return outcome
+
+
+SIMULATOR = Icarus()

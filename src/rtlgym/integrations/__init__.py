@@ -1,0 +1,1 @@
+"""rtlgym's problems and grader inside other programs."""

@@ -1,0 +1,70 @@
+"""Problems in the layouts that other programs read: verl's Parquet, and CVDP's prompts."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from rtlgym.audit.usability import usable_for_training
+from rtlgym.episodes.prompts import prompt_turns
+from rtlgym.errors import InputError, SetupError
+from rtlgym.formats.files import replacing, write_jsonl
+from rtlgym.grading.grader import Grader
+from rtlgym.policies.context_window import encodable
+from rtlgym.problem import Problem
+
+_FORMAT_VERSION = 1
+_PROBLEM = TypeAdapter(Problem)
+
+
+def pack(problem: Problem) -> str:
+    """All that grading needs, as text, so that a worker needs no file but the data set."""
+    return json.dumps({"format_version": _FORMAT_VERSION, "problem": asdict(problem) | {"reply": None}})
+
+
+def unpack(text: str) -> Problem:
+    try:
+        packed = json.loads(text)
+        if packed["format_version"] <= _FORMAT_VERSION:
+            return _PROBLEM.validate_python(packed["problem"])
+    except (ValueError, TypeError, KeyError) as error:
+        raise InputError("`ground_truth` is not one that `rtlgym export-problems --format verl` wrote") from error
+    raise InputError("`ground_truth` was written by a newer rtlgym; upgrade rtlgym to read it")
+
+
+def write_verl(problems: Sequence[Problem], path: Path, auditor: Grader | None) -> int:
+    """Write the problems that `auditor` finds fit to train on, or with None all. Returns their number."""
+    if not find_spec("pyarrow"):
+        raise SetupError("writing Parquet needs pyarrow: pip install pyarrow")
+    import pyarrow
+    from pyarrow import parquet
+
+    with replacing(path) as draft:
+        usable = usable_for_training(problems, auditor) if auditor else problems
+        rows = [
+            {
+                "data_source": "rtlgym",
+                "prompt": _messages(problem),
+                "ability": "verilog",
+                "reward_model": {"style": "rule", "ground_truth": pack(problem)},
+                "extra_info": {"index": index, "id": encodable(problem.id)},
+            }
+            for index, problem in enumerate(usable)
+        ]
+        parquet.write_table(pyarrow.Table.from_pylist(rows), draft)
+    return len(rows)
+
+
+def write_cvdp(problems: Sequence[Problem], path: Path) -> int:
+    """Write the prompts that rtlgym's own episodes begin with. Returns their number."""
+    prompts = ((problem.id, prompt_turns(problem)[0].text) for problem in problems)
+    write_jsonl(({"id": id, "prompt": text, "system": "", "user": text} for id, text in prompts), path)
+    return len(problems)
+
+
+def _messages(problem: Problem) -> list[dict[str, Any]]:
+    return [{"role": turn.role, "content": encodable(turn.text)} for turn in prompt_turns(problem)]

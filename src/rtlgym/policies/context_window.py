@@ -1,0 +1,58 @@
+"""Whether a conversation fits a model's context, for every policy that knows its tokens. Nothing here cuts a text."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+from rtlgym.errors import InputError
+from rtlgym.policies.policy import Conversation
+from rtlgym.progress import notice
+
+Tokens = tuple[int, ...]
+
+SHORTEST_REPLY = 32
+
+
+class ContextWindow(ABC):
+    tokenizer: Any
+    context_length: int
+
+    @abstractmethod
+    def prompt_tokens(self, conversation: Conversation) -> Tokens:
+        """What the model reads before it writes. A last turn of the assistant's is the start of the reply."""
+
+    @abstractmethod
+    def example(self, conversation: Conversation, reply: str) -> tuple[Tokens, Tokens]:
+        """The tokens that the model reads, and those that it should then write to give `reply` and stop."""
+
+    def fits(self, prompt: Tokens, max_tokens: int) -> bool:
+        return len(prompt) + min(max_tokens, SHORTEST_REPLY) <= self.context_length
+
+    def check_fit(self, conversations: Mapping[str, Conversation], max_tokens: int) -> None:
+        """Refuse prompts that leave no room for a reply, and tell of those that leave less than `max_tokens`."""
+        lengths = {name: len(self.prompt_tokens(conversation)) for name, conversation in conversations.items()}
+        self.refuse_longer(lengths, "prompt", reserve=min(max_tokens, SHORTEST_REPLY))
+        if tight := [length for length in lengths.values() if length + max_tokens > self.context_length]:
+            notice(
+                f"{len(tight)} of {len(lengths)} prompts leave less than --max-tokens {max_tokens} of the model's "
+                f"context of {self.context_length} tokens. Their replies stop at its end, "
+                f"after {self.context_length - max(tight)} tokens for the longest prompt."
+            )
+
+    def refuse_longer(self, lengths: Mapping[str, int], what: str, reserve: int = 0) -> None:
+        """Raise InputError if a length, given by its problem's id, does not fit the context with `reserve` to spare."""
+        if long := [name for name, length in lengths.items() if length + reserve > self.context_length]:
+            spare = f", with {reserve} kept for a reply" if reserve else ""
+            others = (
+                f" So are {len(long) - 1} more: {', '.join(long[1:6])}{'...' * (len(long) > 6)}." if long[1:] else ""
+            )
+            raise InputError(
+                f"the {what} of problem {long[0]} is too long: {lengths[long[0]]} tokens, where the model's context "
+                f"holds {self.context_length}{spare}.{others} Use a model with a longer context, "
+                "or choose other problems with --id, --category or --difficulty"
+            )
+
+
+def encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which neither a tokenizer nor a server's client takes."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,1 @@
+"""Tasks that are derived from a problem with a reference."""

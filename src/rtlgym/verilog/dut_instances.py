@@ -1,0 +1,71 @@
+"""Where a testbench takes a design: its instances of modules that it does not define."""
+
+from dataclasses import dataclass
+
+from pyslang.parsing import TokenKind
+from pyslang.syntax import SyntaxKind as K
+
+from rtlgym.verilog.drivers import written
+from rtlgym.verilog.ports import declared_directions
+from rtlgym.verilog.scopes import Scopes, lvalue_names
+from rtlgym.verilog.syntax import Node, Source, children, find_all
+
+_BUS_GATES = ("pullup", "pulldown", "bufif", "notif", "tran")
+
+
+@dataclass(frozen=True)
+class DutInstance:
+    module: str
+    instance: str
+    names: frozenset[str]
+    """The ports and parameters that are set by name."""
+    driven: frozenset[str | int]
+    """The ports, by name or by position, whose signal the testbench drives."""
+    has_bus: bool
+    """The testbench can let go of a signal, so a port that it drives may rightly be an inout."""
+
+
+def find_dut_instances(text: str) -> list[DutInstance]:
+    """The sockets of a flattened testbench."""
+    source = Source(text)
+    scopes, units = Scopes(source), source.units()
+    modules = {name: declared_directions(unit) for name, unit in units.items()}
+    dut_instances = []
+    for name, unit in units.items():
+        signals = {parts[0] for _, parts in written(unit, scopes, modules)}
+        signals |= {port for port, direction in modules[name].items() if direction == "input"}
+        for group in find_all(unit, K.HierarchyInstantiation):
+            for instance in children(group.instances) if group.type.valueText not in units else ():
+                settings = find_all(group, K.NamedPortConnection, K.NamedParamAssignment)
+                names = frozenset(setting.name.valueText for setting in settings)
+                label = instance.decl.name.valueText if instance.decl else ""
+                dut_instances.append(
+                    DutInstance(group.type.valueText, label, names, _driven(instance, signals), _has_bus(source))
+                )
+    return dut_instances
+
+
+def _driven(instance: Node, signals: set[str]) -> frozenset[str | int]:
+    driven: set[str | int] = set()
+    named = {connection.name.valueText for connection in find_all(instance, K.NamedPortConnection)}
+    for index, connection in enumerate(children(instance.connections)):
+        port = connection.name.valueText if connection.kind == K.NamedPortConnection else index
+        if connection.kind == K.WildcardPortConnection:
+            driven |= signals - named
+        elif getattr(connection, "expr", None) is not None:
+            if any(name.getFirstToken().valueText in signals for name in lvalue_names(connection.expr)):
+                driven.add(port)
+        elif port in signals and not connection.openParen:
+            driven.add(port)
+    return frozenset(driven)
+
+
+def _has_bus(source: Source) -> bool:
+    literals = [
+        *find_all(source.root, K.IntegerVectorExpression),
+        *find_all(source.root, TokenKind.UnbasedUnsizedLiteral),
+    ]
+    gates = [gate.type.valueText for gate in find_all(source.root, K.PrimitiveInstantiation)]
+    return any("z" in source.text(literal).lower() for literal in literals) or any(
+        g.startswith(_BUS_GATES) for g in gates
+    )

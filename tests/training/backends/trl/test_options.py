@@ -1,0 +1,61 @@
+"""Options that are meant for a GPU, as far as a CPU can run them."""
+
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+import torch
+from loopback import python_on_loopback
+
+from rtlgym.errors import SetupError
+from rtlgym.policies.local.loading import load_network
+from rtlgym.policies.local.location import Weights
+from rtlgym.runs.folder import Run
+from rtlgym.training.settings import RlSettings, SftSettings
+from rtlgym.training.stage import open_student, train
+
+STAND_IN = Path(__file__).parents[3] / "plugins" / "vllm_stand_in.py"
+
+
+def test_a_model_held_in_four_bits_learns_by_sft_and_goes_on_in_rl(tiny_model, inverters, tmp_path, grader):
+    model = tiny_model(hidden_size=64, intermediate_size=64, head_dim=32, num_key_value_heads=2, initializer_range=0.1)
+    both = {"problems": inverters, "load_in_4bit": True, "max_tokens": 4}
+    sft = train(model, SftSettings(**both, steps=20, learning_rate=0.01, eval_every=10), tmp_path / "sft", grader)
+    assert list(sft.metrics)[-1]["eval/pass@1"] == 1
+    settings = RlSettings(**both, steps=2, temperature=2)
+    layers = {type(layer).__name__ for layer in open_student(str(sft.path), settings).network.modules()}
+    assert "Linear4bit" in layers
+    rl = train(str(sft.path), settings, tmp_path / "rl", grader)
+    assert all(row["pass_rate"] > 0 and row["grad_norm"] > 0 for row in rl.metrics)
+
+
+def test_sampling_in_four_bits_leaves_the_gradient_as_it_was(tiny_model):
+    model = tiny_model(hidden_size=64, intermediate_size=64, head_dim=32, num_key_value_heads=2, initializer_range=0.1)
+    network = load_network(Weights(str(model)), four_bit=True)
+    tokens = torch.arange(8)[None]
+
+    def gradient():
+        loss = network.train()(tokens, labels=tokens).loss
+        return torch.autograd.grad(loss, network.get_input_embeddings().weight)[0]
+
+    before = gradient()
+    network.eval().generate(tokens, max_new_tokens=2)
+    assert before.any()
+    torch.testing.assert_close(gradient(), before)
+
+
+@pytest.mark.slow
+def test_rollouts_come_from_the_engine_which_gets_each_steps_weights(tiny_llama, inverters, tmp_path):
+    flags = "--vllm --steps 12 --batch-size 2 --max-tokens 1 --learning-rate 0.02 --eval-every 0"
+    places = ["--problems", inverters, "--model-name", tiny_llama, "--log-path", tmp_path]
+    said = python_on_loopback(STAND_IN, "train", "rl", *places, *flags.split()).stdout
+    assert (said.count("new weights"), said.count("sampled")) == (12, 12 * 2 * 8)
+    rates = [row["pass_rate"] for row in Run(tmp_path).metrics]
+    assert rates[0] < 0.3 < 0.6 < fmean(rates[-4:])
+
+
+def test_a_missing_package_is_named_before_any_work(tiny_llama, inverters, tmp_path, grader, monkeypatch):
+    monkeypatch.setattr("rtlgym.training.stage.find_spec", lambda name: None)
+    with pytest.raises(SetupError, match="--vllm needs a package: pip install vllm"):
+        train(tiny_llama, RlSettings(problems=inverters, vllm=True), tmp_path / "run", grader)
+    assert not (tmp_path / "run").exists()
