@@ -80,8 +80,8 @@ def test_an_agent_reads_writes_runs_and_submits(grader):
         "<submit/>",
     ]
     episode = converse(grader, replies, AGENT).episode()
-    prompt_turns, listed, first, second = (turn.text for turn in episode.turns if turn.role == "user")
-    assert "y is a and b" not in prompt_turns
+    opening, listed, first, second = (turn.text for turn in episode.turns if turn.role == "user")
+    assert "y is a and b" not in opening
     assert listed == "docs/spec.md\nverif/tb.sv\n\ndocs/spec.md:\ny is a and b"
     assert ("y is 1" in first, "y is 0" in second) == (True, True)
     assert (episode.verdict.passed, episode.verdict.well_formed, episode.stop_reason) == (True, True, "finished")
@@ -122,3 +122,12 @@ def test_an_agents_testbench_that_prints_like_a_failed_launch_stops_nothing(grad
     testbench = 'module tb; initial begin $display("bwrap: no"); $fatal; end endmodule'
     _, results = Workspace(FILES).act(write(testbench, "verif/tb.sv") + "<run/>", grader)
     assert "bwrap: no" in results
+
+
+@pytest.mark.parametrize("end", ["<submit/>", Reply("", StopReason.CONTEXT_FULL), "<list/>"])
+def test_the_hidden_test_runs_once_when_an_agents_episode_ends(grader, monkeypatch, end):
+    graded, grade = [], grader.grade
+    monkeypatch.setattr(grader, "grade", lambda *answer: graded.append(answer) or grade(*answer))
+    replies = ["<list/>", write(GATE("|")), write(GATE("&")), end]
+    assert converse(grader, replies, EpisodeSettings(4, agent=True)).episode().verdict.passed
+    assert len(graded) == 1

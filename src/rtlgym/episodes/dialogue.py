@@ -29,6 +29,7 @@ class Dialogue:
             self._turns.append(Turn("assistant", task.hint))
         self._verdicts: list[Verdict] = []
         self._answer = ""
+        self._grader: Grader | None = None
         self._stop_reason: StopReason | None = None
 
     @property
@@ -51,18 +52,19 @@ class Dialogue:
         self._turns[-1] = replace(last, tokens=reply.prompt_tokens[known:])
         self._turns.append(Turn("assistant", reply.text, trained=True, tokens=reply.tokens))
 
-        answer, response = self._workspace.act(text, grader) if self._workspace else (text, None)
-        if answer != self._answer or not self._verdicts or not self._workspace:
-            self._answer = answer
-            self._verdicts.append(grader.grade(self.problem, answer))
-        verdict = self._verdicts[-1]
-        if not self._workspace and verdict.judged and verdict.status not in (Status.PASSED, Status.UNTESTED):
-            response = repair_request(self.problem, verdict, cut_off=reply.stop_reason is StopReason.MAX_TOKENS)
+        self._answer, self._grader = text, grader
+        if self._workspace:
+            self._answer, response = self._workspace.act(text, grader)
+        else:
+            self._verdicts.append(verdict := grader.grade(self.problem, text))
+            failed = verdict.judged and verdict.status not in (Status.PASSED, Status.UNTESTED)
+            cut_off = reply.stop_reason is StopReason.MAX_TOKENS
+            response = repair_request(self.problem, verdict, cut_off) if failed else None
 
         if response is None or self._settings.max_turns == 1:
-            self._stop_reason = reply.stop_reason
+            self._end(reply.stop_reason)
         elif sum(turn.trained for turn in self._turns) == self._settings.max_turns:
-            self._stop_reason = StopReason.MAX_TURNS if reply.stop_reason is StopReason.FINISHED else reply.stop_reason
+            self._end(StopReason.MAX_TURNS if reply.stop_reason is StopReason.FINISHED else reply.stop_reason)
         else:
             self._turns.append(Turn("user", response))
 
@@ -71,8 +73,8 @@ class Dialogue:
 
     def stop(self) -> None:
         """The conversation no longer fits the model. If a hint is to blame, the episode goes on without it."""
-        if self._verdicts:
-            self._stop_reason = StopReason.CONTEXT_FULL
+        if any(turn.trained for turn in self._turns):
+            self._end(StopReason.CONTEXT_FULL)
         elif self._turns[-1].role != "assistant":
             raise ValueError(f"the prompt of {self.problem.id} does not fit, and was not refused in time")
         self._turns.pop()
@@ -80,3 +82,10 @@ class Dialogue:
     def episode(self) -> Episode:
         assert self._stop_reason is not None
         return Episode(self.problem.id, tuple(self._turns), tuple(self._verdicts), self._stop_reason, self._answer)
+
+    def _end(self, reason: StopReason) -> None:
+        """An agent never sees the hidden test's verdict, so its files are graded once, as they stand now."""
+        if self._workspace:
+            assert self._grader is not None
+            self._verdicts.append(self._grader.grade(self.problem, self._answer))
+        self._stop_reason = reason

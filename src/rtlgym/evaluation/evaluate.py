@@ -63,7 +63,7 @@ def evaluate_policy(
 def evaluate_answers(path: Path, settings: EvalSettings, folder: Path, grader: Grader) -> dict[str, Any]:
     """Score a file of answers into `folder`, and return the summary."""
     if is_generated(settings.problems) and not settings.count and not any(settings.filters().values()):
-        # The supply itself has no end, so the ids say which problems and tasks are meant.
+        # There is no end of generated problems, so the ids say which problems and tasks are meant.
         offered, families = load_answers(settings.problems, str(path)), families_in(settings.problems)
         problems = list({p.id: p for p, _ in offered if not families or p.family in families}.values())
         if others := sum(f"-{settings.split}-" not in problem.id for problem in problems):

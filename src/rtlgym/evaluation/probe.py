@@ -70,7 +70,7 @@ def measure(episodes: Sequence[Episode], reward: Reward, group_size: int) -> dic
 
 def advise(facts: Mapping[str, Any]) -> list[str]:
     passes, compiles, weak = facts["pass_rate"], facts["compile_rate"], facts["groups_with_signal"] < 0.3
-    episode_settings = {
+    conditions = {
         "The grader failed on some samples. Run `rtlgym audit` on these problems.": facts["errors"] > 0,
         "Many replies are cut off. Raise --max-tokens.": facts["cut_off"] > 0.15,
         "Few replies compile. Run `train sft` first, or start from a stronger model.": compiles < 0.25,
@@ -80,7 +80,7 @@ def advise(facts: Mapping[str, Any]) -> list[str]:
         "Most groups are all alike. Use --curriculum, or raise --group-size or --temperature.": weak
         and 0.05 <= passes <= 0.9,
     }
-    return [advice for advice, applies in episode_settings.items() if applies] or ["There is a signal to learn from."]
+    return [advice for advice, applies in conditions.items() if applies] or ["There is a signal to learn from."]
 
 
 def describe_probe(facts: Mapping[str, Any]) -> str:

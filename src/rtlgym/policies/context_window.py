@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 from rtlgym.errors import InputError
@@ -51,6 +52,14 @@ class ContextWindow(ABC):
                 f"holds {self.context_length}{spare}.{others} Use a model with a longer context, "
                 "or choose other problems with --id, --category or --difficulty"
             )
+
+
+def as_messages(conversation: Conversation) -> list[dict[str, Any]]:
+    """The turns as chat messages. A hint and the rest of its reply are one message."""
+    return [
+        {"role": role, "content": encodable("".join(turn.text for turn in turns))}
+        for role, turns in groupby(conversation, key=lambda turn: turn.role)
+    ]
 
 
 def encodable(text: str) -> str:

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from rtlgym.episode import StopReason
 from rtlgym.errors import InputError
-from rtlgym.policies.context_window import encodable
+from rtlgym.policies.context_window import as_messages
 from rtlgym.policies.keys import checked_key, saved_settings
 from rtlgym.policies.policy import Conversation, NoReply, Reply, Sampling
 
@@ -60,7 +60,7 @@ class Server:
     def _ask(self, conversation: Conversation, sampling: Sampling) -> Reply:
         request = {
             "model": self.name,
-            "messages": [{"role": turn.role, "content": encodable(turn.text)} for turn in conversation],
+            "messages": as_messages(conversation),
             "max_tokens": sampling.max_tokens,
             "temperature": sampling.temperature,
         }

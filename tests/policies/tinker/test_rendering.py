@@ -91,3 +91,10 @@ def test_a_draft_in_reasoning_that_was_cut_off_is_not_an_answer(rendering):
     chat = rendering("gpt_oss_no_sysprompt")
     reply = chat.reply((), chat.tokenizer.encode(f"<|channel|>analysis<|message|>{ANSWER}"), cut_off=True)
     assert (reply.text, reply.stop_reason) == (f"<think>{ANSWER}</think>", StopReason.MAX_TOKENS)
+
+
+@pytest.mark.parametrize("family", SPECIAL)
+def test_a_hint_and_the_rest_of_its_reply_are_one_message_in_later_turns(rendering, family):
+    chat, repair = rendering(family), Turn("user", "Fix it.")
+    hinted = (*ASK, Turn("assistant", ANSWER[:12]), Turn("assistant", ANSWER[12:], trained=True), repair)
+    assert chat.prompt_tokens(hinted) == chat.prompt_tokens((*ASK, Turn("assistant", ANSWER), repair))

@@ -6,7 +6,7 @@ from typing import Any
 from trl.chat_template_utils import get_chat_template_end_of_turn_token_id
 
 from rtlgym.episode import Turn
-from rtlgym.policies.context_window import ContextWindow, Tokens, encodable
+from rtlgym.policies.context_window import ContextWindow, Tokens, as_messages, encodable
 from rtlgym.policies.policy import Conversation
 
 # For a base model. It is saved with every checkpoint, so other programs prompt the trained model as we did.
@@ -60,7 +60,7 @@ class ChatTemplate(ContextWindow):
         return tokens[: ends[-1]] if ends else (*tokens, self.tokenizer.eos_token_id)
 
     def _render(self, conversation: Conversation, open_reply: bool) -> str:
-        messages = [{"role": turn.role, "content": turn.text} for turn in conversation]
+        messages = as_messages(conversation)
         return self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=open_reply)
 
     def _encode(self, text: str) -> Tokens:

@@ -85,14 +85,14 @@ def _sample_shared(network: Any, requests: Sequence[Request], temperature: float
                 yield index, tuple(replies[index])
         if not branches:
             break
-        seated = _seat(list(branches))
-        row_of = dict(sorted((index, row) for row, branch in enumerate(seated) for index in branches[branch]))
-        parents = [parent for parent, _ in seated]
+        assigned = _assign_rows(list(branches))
+        row_of = dict(sorted((index, row) for row, branch in enumerate(assigned) for index in branches[branch]))
+        parents = [parent for parent, _ in assigned]
         for layer in layers:
             layer.rearrange(parents)
         padding = padding[parents]
         logits = network(
-            input_ids=torch.tensor([[token] for _, token in seated], device=network.device),
+            input_ids=torch.tensor([[token] for _, token in assigned], device=network.device),
             attention_mask=torch.arange(width + step + 1, device=network.device) >= padding[:, None],
             position_ids=(width + step - padding)[:, None],
             cache=cache,
@@ -120,7 +120,7 @@ def _draw(logits: Any, rows: list[int], temperature: float) -> list[int]:
     return torch.searchsorted(totals, points).flatten().tolist()
 
 
-def _seat(branches: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def _assign_rows(branches: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """Order (row, token) pairs so that as many as possible stay in their row, and need no copying."""
     staying = {branch[0]: branch for branch in branches if branch[0] < len(branches)}
     moving = (branch for branch in branches if staying.get(branch[0]) != branch)

@@ -11,7 +11,7 @@ from tinker_cookbook.renderers.base import parse_think_blocks
 
 from rtlgym.episode import StopReason, Turn
 from rtlgym.errors import InputError
-from rtlgym.policies.context_window import ContextWindow, Tokens, encodable
+from rtlgym.policies.context_window import ContextWindow, Tokens, as_messages, encodable
 from rtlgym.policies.policy import Conversation, Reply
 
 T = TypeVar("T")
@@ -90,7 +90,7 @@ class Rendering(ContextWindow):
 
 def _render(build: Callable[[list[dict[str, Any]]], T], conversation: Conversation) -> T:
     """Reasoning goes to the family's own place for it. For a family with none, it stays in the text."""
-    plain = [{"role": turn.role, "content": encodable(turn.text)} for turn in conversation]
+    plain = as_messages(conversation)
     parted: list[dict[str, Any]] = [
         message | {"content": parse_think_blocks(message["content"]) or message["content"]}
         if message["role"] == "assistant"

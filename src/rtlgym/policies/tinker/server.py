@@ -17,7 +17,7 @@ from rtlgym.progress import notice
 
 T = TypeVar("T")
 
-_GREETING_SECONDS = 60
+_CONNECT_SECONDS = 60
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENOENT)
 _RESUME = "No finished step or sample is lost: run the same command again to resume"
 _RECONNECT = "Check the network, TINKER_API_KEY and TINKER_BASE_URL, and run the same command again"
@@ -33,7 +33,7 @@ class Server:
         for library in ("tinker", "tinker_cookbook"):
             logger = logging.getLogger(library)
             logger.handlers, logger.propagate = [_Notices(logging.WARNING)], False
-        offer = _call(_ask_for_models, Watchdog(), min(timeout, _GREETING_SECONDS), _RECONNECT)
+        offer = _call(_ask_for_models, Watchdog(), min(timeout, _CONNECT_SECONDS), _RECONNECT)
         self._offered = {model.model_name: model for model in offer.supported_models if model.model_name}
         self.client = tinker.ServiceClient()
 
