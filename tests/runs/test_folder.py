@@ -6,8 +6,8 @@ from rtlgym.errors import InputError
 from rtlgym.runs.folder import Run, claim
 
 
-def start(path, settings, kind="rl"):
-    with claim(path, kind, settings, {"iverilog": "13.0"}) as run:
+def start(path, settings, kind="rl", iverilog="13.0", **options):
+    with claim(path, kind, settings, {"iverilog": iverilog}, **options) as run:
         run.metrics.append([{"step": 1}])
         return run
 
@@ -29,9 +29,22 @@ def test_other_settings_are_refused_by_name_and_change_nothing(tmp_path):
     assert list(run.metrics) == [{"step": 1}]
 
 
-def test_a_setting_that_a_later_release_adds_does_not_block_resuming(tmp_path):
+@pytest.mark.parametrize(("default", "other"), [(1.0, 0.9), (None, False), ("rtlgym", "official"), ((), ("x",))])
+def test_a_setting_that_is_newer_than_the_run_must_have_its_default(tmp_path, default, other):
     start(tmp_path, {"seed": 0})
-    assert start(tmp_path, {"seed": 0, "new": 1}).config()["settings"] == {"seed": 0, "new": 1}
+    with pytest.raises(InputError, match=r"new was .* and is now"):
+        start(tmp_path, {"seed": 0, "new": other}, defaults={"new": default})
+    assert "new" in start(tmp_path, {"seed": 0, "new": default}, defaults={"new": default}).config()["settings"]
+
+
+def test_resuming_under_another_simulator_version_is_said_once_and_recorded(tmp_path, capsys):
+    run = start(tmp_path, {})
+    run.add_checkpoint(1, tmp_path)
+    for _ in range(2):
+        start(tmp_path, {}, iverilog="14.0")
+    assert capsys.readouterr().err.count("iverilog was 13.0 and is now 14.0") == 1
+    assert run.config()["versions"]["iverilog"] == "13.0"
+    assert run.config()["version_changes"] == [{"after_step": 1, "versions": {"iverilog": "14.0"}}]
 
 
 def test_a_run_that_failed_before_any_result_does_not_block_other_settings(tmp_path):

@@ -1,6 +1,8 @@
 """Reading a recipe: a TOML file, or the name of one that ships in `recipes/`."""
 
 import tomllib
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -11,6 +13,7 @@ from rtlgym.errors import InputError
 from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.formats.files import read_text
 from rtlgym.pipeline.rounds import RoundsSettings
+from rtlgym.runs.folder import Run, claim
 from rtlgym.training.settings import Backend, DistillSettings, RlSettings, SftSettings, TrainSettings
 
 BASE = "base"
@@ -54,14 +57,16 @@ class Recipe:
         stages = {name: replace(stage, seed=stage.seed + seed) for name, stage in self.stages.items()}
         return replace(self, stages=stages, seeds=())
 
-    def stored(self) -> dict[str, Any]:
-        """The settings for `config.json`, flat, so that a refusal names the one that changed."""
+    def claim(self, folder: Path, tools: Mapping[str, str], wait: float = 0) -> AbstractContextManager[Run]:
+        """Start or resume in `folder`. The settings are stored flat, so that a refusal names the one that changed."""
         stored = {"model_name": self.model_name, "stages": [[name, s.kind] for name, s in self.stages.items()]}
+        defaults: dict[str, Any] = {}
         tables = {EVAL: self.eval, **self.stages} | {f"[also.{name}]": s for name, s in self.also.items()}
         for title, settings in (tables | ({"[validation]": self.validation} if self.validation else {})).items():
             stored |= {f"{title}.{name}": value for name, value in asdict(settings).items()}
+            defaults |= {f"{title}.{name}": value for name, value in settings.defaults().items()}
         more = {"also": [*self.also], "validation": bool(self.validation), "controls": self.controls}
-        return stored | more | {"seeds": self.seeds}
+        return claim(folder, "recipe", stored | more | {"seeds": self.seeds}, tools, wait=wait, defaults=defaults)
 
 
 _Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]

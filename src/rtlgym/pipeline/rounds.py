@@ -81,7 +81,8 @@ def run_rounds(
         notice(f"Round {number}: pass@1 {score:.1%} on {len(validation)} validation problems.")
         return score, run
 
-    with claim(folder, settings.kind, {"model_name": model.name, **asdict(settings)}, grader.versions()) as run:
+    stored = {"model_name": model.name, **asdict(settings)}
+    with claim(folder, settings.kind, stored, grader.versions(), defaults=settings.defaults()) as run:
         best, (best_score, best_run) = 0, validate(0, model)
         best_name, scores = model.name, [best_score]
         data: list[Problem] = []

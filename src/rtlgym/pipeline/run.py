@@ -15,7 +15,7 @@ from rtlgym.pipeline.recipe import BASE, EVAL, Recipe
 from rtlgym.pipeline.rounds import RoundsSettings, run_rounds
 from rtlgym.progress import notice
 from rtlgym.report import refresh
-from rtlgym.runs.folder import Checkpoint, Run, claim
+from rtlgym.runs.folder import Checkpoint, Run
 from rtlgym.training.process_group import is_launched
 from rtlgym.training.stage import Model, open_student, run_stage
 
@@ -25,11 +25,11 @@ def run_recipe(recipe: Recipe, folder: Path, grader: Grader, score_base: bool = 
     if is_launched():
         raise InputError("a recipe runs in one process; under `accelerate launch`, run its stages with `rtlgym train`")
     if Run(folder).summary_path.exists():
-        with claim(folder, "recipe", recipe.stored(), {}) as run:
+        with recipe.claim(folder, {}) as run:
             notice(f"{folder} is finished. To run it anew, delete it or choose another folder.")
             return run
     checked = plan_recipe(recipe, grader)
-    with claim(folder, "recipe", recipe.stored(), grader.versions()) as run:
+    with recipe.claim(folder, grader.versions()) as run:
         steps = _Steps(recipe, checked, run, grader)
         summary = {BASE: steps.score(BASE, recipe.model_name)} if score_base else {}
         models, kept = {BASE: recipe.model_name}, dict[str, int]()

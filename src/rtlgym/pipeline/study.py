@@ -13,7 +13,7 @@ from rtlgym.pipeline.recipe import BASE, EVAL, Recipe
 from rtlgym.pipeline.run import evaluation_of, run_recipe, scores_of
 from rtlgym.progress import notice
 from rtlgym.report import refresh
-from rtlgym.runs.folder import Run, claim
+from rtlgym.runs.folder import Run
 
 _SECONDS_FOR_OTHER_SEEDS = 3
 
@@ -22,7 +22,7 @@ def run_seed(recipe: Recipe, seed: int, folder: Path, grader: Grader) -> Run:
     """One seed, beside others that may be running."""
     if seed not in recipe.seeds:
         raise InputError(f"--seed {seed} is not one of the recipe's `seeds`: {list(recipe.seeds)}")
-    with claim(folder, "recipe", recipe.stored(), grader.versions(), wait=_SECONDS_FOR_OTHER_SEEDS):
+    with recipe.claim(folder, grader.versions(), wait=_SECONDS_FOR_OTHER_SEEDS):
         pass
     return _run_seed(recipe, seed, folder, grader)
 
@@ -31,7 +31,7 @@ def run_study(recipe: Recipe, folder: Path, grader: Grader) -> Run:
     unfinished = [seed for seed in recipe.seeds if not Run(folder / f"seed-{seed}").summary_path.exists()]
     if len(unfinished) > 1 and any("--vllm" in stage.packages() for stage in recipe.stages.values()):
         raise InputError("a vLLM engine lasts as long as its process, so run each seed with --seed first")
-    with claim(folder, "recipe", recipe.stored(), grader.versions()) as run:
+    with recipe.claim(folder, grader.versions()) as run:
         runs = {}
         for seed in recipe.seeds:
             notice(f"\nSeed {seed}")

@@ -19,9 +19,6 @@ from rtlgym.runs.log import Log
 
 FORMAT_VERSION = 1
 
-_OFF_IF_ABSENT = ("also", "validation", "controls", "seeds", "load_in_4bit")
-"""Settings that early runs of this format lack."""
-
 _PACKAGES = (
     "rtlgym",
     "pyslang",
@@ -59,6 +56,11 @@ class Run:
         return Log(self.path / "rollouts.jsonl")
 
     @property
+    def held_out(self) -> Log:
+        """A training stage's replies to its held-out problems."""
+        return Log(self.path / "held_out.jsonl")
+
+    @property
     def checkpoints(self) -> Log:
         return Log(self.path / "checkpoints.jsonl")
 
@@ -77,6 +79,11 @@ class Run:
         if config["format_version"] > FORMAT_VERSION:
             raise InputError(f"{self.path} was written by a newer rtlgym; upgrade rtlgym to open it")
         return config
+
+    def stored_settings(self) -> dict[str, Any]:
+        """The settings that a resume must keep. A run that has no results yet has none."""
+        config = self.config()
+        return config["settings"] if config and _has_results_within(self) else {}
 
     def summary(self) -> dict[str, Any] | None:
         """The content of `summary.json`, which is written last."""
@@ -112,7 +119,7 @@ class Run:
                 f"or remove that line from {self.checkpoints.path.name} to repeat the steps since the one before"
             )
         step = checkpoint.step if checkpoint else 0
-        for log in (self.checkpoints, self.metrics, self.rollouts):
+        for log in (self.checkpoints, self.metrics, self.rollouts, self.held_out):
             log.keep_while(lambda row: row["step"] <= step)
         return checkpoint
 
@@ -140,11 +147,13 @@ def claim(
     tools: Mapping[str, str],
     free: Collection[str] = (),
     wait: float = 0,
+    defaults: Mapping[str, Any] | None = None,
 ) -> Iterator[Run]:
     """Start or resume the run at `path`, and keep other processes out of it.
 
-    A run resumes only under the settings that it began with, except for those named in `free`. Another process
-    gets `wait` seconds to leave.
+    A run resumes only under the settings that it began with, except for those named in `free`. A setting that is
+    newer than the run must have its value in `defaults`, or be off if it has none there. Another process gets `wait`
+    seconds to leave.
     """
     run = Run(path)
     if path.exists() and not path.is_dir():
@@ -157,10 +166,12 @@ def claim(
     except Timeout:
         raise InputError(f"another process is writing to {path}; wait for it, or choose another folder") from None
     with lock, _resumable(path):
-        settings = json.loads(json.dumps(settings))
+        settings, defaults = json.loads(json.dumps([settings, defaults or {}]))
         config = run.config()
         if config and _has_results_within(run):
-            _refuse_changes(path, config, kind, settings, free)
+            newer = {name: defaults.get(name, None if value else value) for name, value in settings.items()}
+            _refuse_changes(path, config | {"settings": newer | config["settings"]}, kind, settings, free)
+            _record_new_tools(run, config, tools)
         else:
             config = {"format_version": FORMAT_VERSION, "kind": kind, "versions": _package_versions() | dict(tools)}
         _replace(path / "config.json", config | {"settings": settings})
@@ -197,10 +208,9 @@ def _refuse_changes(
 ) -> None:
     if config["kind"] != kind:
         raise InputError(f"{path} holds a run of another kind ({config['kind']}); choose another folder")
-    turned_on = {name: None for name in settings if name.rpartition(".")[2] in _OFF_IF_ABSENT and settings[name]}
     changes = [
         f"{name} was {json.dumps(old)} and is now {json.dumps(settings.get(name))}"
-        for name, old in (turned_on | config["settings"]).items()
+        for name, old in config["settings"].items()
         if name not in free and settings.get(name) != old
     ]
     if changes:
@@ -208,6 +218,24 @@ def _refuse_changes(
             f"{path} holds a run with other settings: {'; '.join(changes)}. "
             "Use its settings to resume it, or choose another folder"
         )
+
+
+def _record_new_tools(run: Run, config: dict[str, Any], tools: Mapping[str, str]) -> None:
+    """Another version of a tool may judge a design otherwise. `versions` stays what the run began with."""
+    used = dict(config.get("versions", {}))
+    for change in config.get("version_changes", ()):
+        used |= change["versions"]
+    changed = {name: version for name, version in tools.items() if used.get(name, version) != version}
+    if not changed:
+        return
+    causes = "; ".join(f"{name} was {used[name]} and is now {version}" for name, version in changed.items())
+    notice(
+        f"Warning: {run.path} resumes under other tools, so its verdicts may differ from here on: {causes}. "
+        "config.json records this."
+    )
+    checkpoint = run.last_checkpoint()
+    change = {"after_step": checkpoint.step if checkpoint else None, "versions": changed}
+    config.setdefault("version_changes", []).append(change)
 
 
 def _package_versions() -> dict[str, str]:

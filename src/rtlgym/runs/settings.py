@@ -7,7 +7,7 @@ import hashlib
 import json
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, ClassVar, Self
 
 from rtlgym.errors import InputError
@@ -41,6 +41,11 @@ class Settings:
     def from_flags(cls, flags: Mapping[str, Any]) -> Self:
         """The settings among a command's flags. A flag that is None was not given."""
         return cls(**{field.name: flags[field.name] for field in fields(cls) if flags.get(field.name) is not None})
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        """A new setting's default must be what runs did before it existed, since `claim` takes it for theirs."""
+        return {field.name: field.default for field in fields(cls) if field.default is not MISSING}
 
     def filters(self) -> dict[str, Any]:
         return {"ids": self.ids, "categories": self.categories, "difficulties": self.difficulties}

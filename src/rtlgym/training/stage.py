@@ -86,7 +86,8 @@ def run_stage(plan: Plan, model: Model, folder: Path, grader: Grader) -> Run:
     processes, run = join_processes(), Run(folder)
     with ExitStack() as stack:
         if processes.is_main:
-            stack.enter_context(claim(folder, settings.kind, stored, grader.versions(), settings.free_on_resume))
+            free, defaults = settings.free_on_resume, settings.defaults()
+            stack.enter_context(claim(folder, settings.kind, stored, grader.versions(), free, defaults=defaults))
             run.rewind()
         processes.wait()
         checkpoint = run.last_checkpoint()
