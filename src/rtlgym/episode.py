@@ -21,11 +21,24 @@ class StopReason(StrEnum):
 class Turn:
     """One message. `trained` marks the turns whose tokens get a gradient."""
 
-    role: Literal["user", "assistant"]
+    role: Literal["system", "user", "assistant"]
     text: str
     trained: bool = False
     tokens: tuple[int, ...] = ()
     """What the turn adds to the model's sequence, with its chat template. Empty where the policy does not tell."""
+    forced: range = range(0)
+    """The places in `tokens` that the policy did not choose: those that closed its thought at the budget."""
+    logprobs: tuple[float, ...] = ()
+    """The sampler's log-probability of each of `tokens`, 0 for a forced one. Empty where the policy does not tell."""
+    prompt_tokens: tuple[int, ...] = ()
+    """All that the model read before a reply. Some renderers drop earlier thoughts, so it need not extend the last."""
+    thinking: bool | None = None
+    """On the prompt's turn, whether the model should reason first. None leaves that to its chat template."""
+
+    @property
+    def mask(self) -> list[bool]:
+        """Which of `tokens` get a gradient."""
+        return [self.trained and place not in self.forced for place in range(len(self.tokens))]
 
 
 @dataclass(frozen=True)
@@ -59,8 +72,9 @@ class Episode:
         row: dict[str, Any] = {"id": self.problem_id, "completion": completion, "stop_reason": self.stop_reason}
         if self.hinted:
             row["hinted"] = True
-        if len(self.turns) > 2 or completion != self.turns[-1].text:
-            row["turns"] = [{"role": t.role, "text": t.text, "trained": t.trained} for t in self.turns[1:]]
-        if with_prompt and len(self.turns) > 1:
-            row["prompt"] = next(turn.text for turn in self.turns if turn.role == "user")
+        turns = [turn for turn in self.turns if turn.role != "system"]
+        if len(turns) > 2 or completion != turns[-1].text:
+            row["turns"] = [{"role": t.role, "text": t.text, "trained": t.trained} for t in turns[1:]]
+        if with_prompt and len(turns) > 1:
+            row["prompt"] = turns[0].text
         return row | self.verdict.to_dict()

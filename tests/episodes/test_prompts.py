@@ -1,4 +1,5 @@
 from rtlgym.episodes.prompts import prompt_turns, reference_reply
+from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.problem import DESIGN, Problem
 from rtlgym.problems.generate import generate
 
@@ -44,3 +45,11 @@ def test_the_grader_finds_each_file_in_the_reply_to_a_problem_with_several_targe
 def test_a_problem_with_no_reference_has_no_reply_to_imitate():
     assert reference_reply(Problem("p", "Build it.")) is None
     assert reference_reply(Problem("p", "Build it.", reference={DESIGN: " \n"})) is None
+
+
+def test_a_system_prompt_and_a_template_go_around_the_prompt():
+    settings = EpisodeSettings(system_prompt="Be brief.", prompt_template="Like {{8{a[7]}}, a}:\n{prompt}\nAnswer:")
+    assert [(turn.role, turn.text) for turn in prompt_turns(Problem("p", r"Keep {prompt} and \1."), settings)] == [
+        ("system", "Be brief."),
+        ("user", "Like {{8{a[7]}}, a}:\nKeep {prompt} and \\1.\nAnswer:"),
+    ]

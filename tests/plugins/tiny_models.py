@@ -5,6 +5,9 @@ earn different rewards from the real simulator, and a few steps of training chan
 """
 
 import json
+import re
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +16,7 @@ RIGHT = f"```verilog\n{INVERTER}\n```"
 WRONG = RIGHT.replace("~a", "a")
 CONTEXT_LENGTH = 96
 
+_MARKS = re.compile(r"<[|\uff5c][\w\u2581]+[|\uff5c]?>|<\w+\|>|\[/?(?:THINK|INST)\]")
 _WORDS = ["<unk>", "<eos>", "<turn>", "Invert", "one", "two"]
 _TEMPLATE = (
     "{% for m in messages %}{{ m.role }} {{ m.content }}<turn>{% endfor %}"
@@ -33,12 +37,33 @@ def tiny_tokenizer(special=("<turn>",)):
     return tokenizer
 
 
-def save_tiny_model(folder, model_type="llama", chat=True, special=("<turn>",), **changes):
+def real_template_tokenizer(name):
+    """Single bytes and the two designs, under a chat template that TRL ships, with that template's marks as tokens."""
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+    from transformers import PreTrainedTokenizerFast
+
+    template = (Path(find_spec("trl").origin).parent / "chat_templates" / f"{name}.jinja").read_text()
+    letters = ["<unk>", "<eos>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
+    backend = Tokenizer(models.BPE({letter: index for index, letter in enumerate(letters)}, []))
+    backend.pre_tokenizer, backend.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+    special = sorted(set(_MARKS.findall(template)))
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_object=backend, eos_token="<eos>", bos_token="<unk>", extra_special_tokens=special
+    )
+    tokenizer.add_tokens([RIGHT, WRONG, "<think>", "</think>"])
+    tokenizer.chat_template = template
+    return tokenizer
+
+
+def save_tiny_model(folder, model_type="llama", chat=True, special=("<turn>",), template=None, **changes):
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM
 
-    tokenizer = tiny_tokenizer(special)
-    tokenizer.chat_template = _TEMPLATE if chat else None
+    if template:
+        tokenizer, changes = real_template_tokenizer(template), {"max_position_embeddings": 1024} | changes
+    else:
+        tokenizer = tiny_tokenizer(special)
+        tokenizer.chat_template = _TEMPLATE if chat else None
     tokenizer.save_pretrained(folder)
     sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
     if model_type != "gpt2":

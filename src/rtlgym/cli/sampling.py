@@ -10,6 +10,15 @@ MODEL_HELP = "A hub model; a model, adapter or run folder; or a model of the ser
 
 Model = Annotated[str, typer.Option("--model", "--model-name", help=MODEL_HELP)]
 Temperature = Annotated[float | None, typer.Option(help="Default: 0 for one sample, 0.8 for more.")]
+TopP = Annotated[float | None, typer.Option(help="Draw only from the likeliest tokens that hold this share.")]
+SystemPrompt = Annotated[str | None, typer.Option(metavar="TEXT", help="A system message before each prompt.")]
+Thinking = Annotated[
+    bool | None,
+    typer.Option("--thinking/--no-thinking", help="Whether the model reasons first. Default: its chat template's."),
+]
+ThinkingBudget = Annotated[
+    int | None, typer.Option(help="Close the thought after this many of --max-tokens, and let the model answer.")
+]
 MaxTokens = Annotated[int, typer.Option(help="The longest reply that the model may write.")]
 Seed = Annotated[int, typer.Option(help="Fixes the samples and the generated problems.")]
 Count = Annotated[int | None, typer.Option(help="How many generated problems.")]

@@ -7,8 +7,9 @@ import json
 import posixpath
 import re
 
-from rtlgym.episode import Turn
 from rtlgym.episodes.agent_simulation import simulate_files
+from rtlgym.episodes.prompts import opening_turns
+from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.formats.replies import code_blocks, has_code
 from rtlgym.grading.grader import Grader
 from rtlgym.policies.policy import Conversation
@@ -29,9 +30,9 @@ _ACTION = re.compile(
 _MAX_ACTIONS, _MAX_FILES, _MAX_SHOWN_CHARS = 16, 200, 100_000
 
 
-def agent_prompt_turns(problem: Problem) -> Conversation:
+def agent_prompt_turns(problem: Problem, settings: EpisodeSettings) -> Conversation:
     goal = f"You work in a folder of files. These will be tested when you submit: {', '.join(problem.targets)}."
-    return (Turn("user", f"{problem.prompt.strip()}\n\n{goal}\n{_ACTIONS}"),)
+    return opening_turns(f"{problem.prompt.strip()}\n\n{goal}\n{_ACTIONS}", settings)
 
 
 class Workspace:

@@ -24,7 +24,8 @@ class Dialogue:
     def __init__(self, task: Task, episode_settings: EpisodeSettings) -> None:
         self.problem, self._settings = task.problem, episode_settings
         self._workspace = Workspace(task.problem) if episode_settings.agent else None
-        self._turns = list(agent_prompt_turns(task.problem) if episode_settings.agent else prompt_turns(task.problem))
+        opening = agent_prompt_turns if episode_settings.agent else prompt_turns
+        self._turns = list(opening(task.problem, episode_settings))
         if task.hint and not episode_settings.agent:
             self._turns.append(Turn("assistant", task.hint))
         self._verdicts: list[Verdict] = []
@@ -50,7 +51,7 @@ class Dialogue:
         text = (last.text if last.role == "assistant" else "") + reply.text
         known = sum(len(turn.tokens) for turn in self._turns)
         self._turns[-1] = replace(last, tokens=reply.prompt_tokens[known:])
-        self._turns.append(Turn("assistant", reply.text, trained=True, tokens=reply.tokens))
+        self._turns.append(Turn("assistant", reply.text, True, reply.tokens, reply.forced, reply.logprobs, reply.prompt_tokens))
 
         self._answer, self._grader = text, grader
         if self._workspace:

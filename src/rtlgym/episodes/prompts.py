@@ -6,17 +6,26 @@ A prompt is made of the problem's `prompt`, `context` and `targets` alone, never
 import re
 
 from rtlgym.episode import Turn
+from rtlgym.episodes.settings import ONE_TURN, PROMPT_FIELD, EpisodeSettings
 from rtlgym.policies.policy import Conversation
 from rtlgym.problem import DESIGN, Problem
 from rtlgym.verdict import Verdict
 
 
-def prompt_turns(problem: Problem) -> Conversation:
-    """The turns before the model's first reply. A prompt that involves no files is sent word for word."""
+def prompt_turns(problem: Problem, settings: EpisodeSettings = ONE_TURN) -> Conversation:
+    """The turns before the model's first reply. By default a prompt that involves no files is sent word for word."""
     if not problem.context and problem.targets == (DESIGN,):
-        return (Turn("user", problem.prompt),)
+        return opening_turns(problem.prompt, settings)
     files = [f"The file {name}:\n{_fenced(text, '')}" for name, text in problem.context.items()]
-    return (Turn("user", "\n\n".join([*files, problem.prompt.strip(), _how_to_answer(problem.targets)])),)
+    return opening_turns("\n\n".join([*files, problem.prompt.strip(), _how_to_answer(problem.targets)]), settings)
+
+
+def opening_turns(prompt: str, settings: EpisodeSettings) -> Conversation:
+    """`prompt` in the settings' template, after their system prompt."""
+    if settings.prompt_template:
+        prompt = prompt.join(PROMPT_FIELD.split(settings.prompt_template))
+    system = [Turn("system", settings.system_prompt)] if settings.system_prompt else []
+    return (*system, Turn("user", prompt, thinking=settings.thinking))
 
 
 def repair_request(problem: Problem, verdict: Verdict, cut_off: bool) -> str:

@@ -5,12 +5,10 @@ from concurrent.futures import Future
 
 from rtlgym.episode import Episode
 from rtlgym.episodes.dialogue import Dialogue, Task
-from rtlgym.episodes.settings import EpisodeSettings
+from rtlgym.episodes.settings import ONE_TURN, EpisodeSettings
 from rtlgym.grading.grader import Grader
 from rtlgym.policies.policy import Policy, Reply, Sampling, StreamingPolicy
 from rtlgym.problem import Problem
-
-ONE_TURN = EpisodeSettings()
 
 
 def check_prompts(

@@ -1,12 +1,13 @@
 """Whether a conversation fits a model's context, for every policy that knows its tokens. Nothing here cuts a text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 from rtlgym.errors import InputError
-from rtlgym.policies.policy import Conversation
+from rtlgym.policies.policy import Conversation, Reply
+from rtlgym.policies.reasoning import split_thought
 from rtlgym.progress import notice
 
 Tokens = tuple[int, ...]
@@ -25,6 +26,34 @@ class ContextWindow(ABC):
     @abstractmethod
     def example(self, conversation: Conversation, reply: str) -> tuple[Tokens, Tokens]:
         """The tokens that the model reads, and those that it should then write to give `reply` and stop."""
+
+    @abstractmethod
+    def reply(self, prompt: Tokens, tokens: Sequence[int], cut_off: bool) -> Reply:
+        """What `tokens` say after `prompt`. Reasoning is inside `<think>`, even where the prompt opened it."""
+
+    @property
+    @abstractmethod
+    def thought_end(self) -> str:
+        """What this model writes between its thought and its answer."""
+
+    def closing_tokens(self, prompt: Tokens, tokens: Sequence[int]) -> Tokens:
+        """What closes the thought in which `tokens` stop, or nothing if they stop outside one."""
+        thought, _ = split_thought(self.reply(prompt, tokens, cut_off=True).text)
+        if thought is None or self.thought_end.strip() in self.decode(tokens):
+            return ()
+        closing = self.encode(self.thought_end)
+        begun = max(n for n in range(len(closing)) if tuple(tokens[len(tokens) - n :]) == closing[:n])
+        return closing[begun:]
+
+    def encode(self, text: str) -> Tokens:
+        return tuple(self.tokenizer.encode(encodable(text), add_special_tokens=False))
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        return self.tokenizer.decode(list(tokens))
+
+    def end_of(self, prompt: Tokens) -> str:
+        """Enough of the prompt to show whether it opens or closes a thought."""
+        return self.decode(prompt[-48:])
 
     def fits(self, prompt: Tokens, max_tokens: int) -> bool:
         return len(prompt) + min(max_tokens, SHORTEST_REPLY) <= self.context_length

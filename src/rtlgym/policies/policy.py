@@ -6,8 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 from rtlgym.episode import StopReason, Turn
+from rtlgym.errors import InputError
 
 Conversation = tuple[Turn, ...]
+
+
+def prompt_of(conversation: Conversation) -> Turn:
+    """The first turn of the user's, which holds the options of the whole conversation."""
+    return next(turn for turn in conversation if turn.role == "user")
 
 
 @dataclass(frozen=True)
@@ -17,10 +23,23 @@ class Sampling:
     max_tokens: int
     temperature: float
     seed: int
+    top_p: float = 1.0
+    thinking_budget: int | None = None
+    """A thought that is still open after this many tokens is closed. The answer gets the rest of `max_tokens`."""
 
     def for_part(self, number: int) -> "Sampling":
         """Each step or batch has its own seed, so that a resumed run draws what an unbroken one would."""
         return replace(self, seed=random.Random(f"{self.seed}/{number}").getrandbits(32))
+
+
+def check_sampling(max_tokens: int, top_p: float | None, thinking_budget: int | None) -> None:
+    if top_p is not None and not 0 < top_p <= 1:
+        raise InputError(f"--top-p must be above 0 and at most 1, not {top_p}")
+    if thinking_budget is not None and not 0 < thinking_budget < max_tokens:
+        raise InputError(
+            f"--thinking-budget must be above 0 and below --max-tokens {max_tokens}, which holds the answer too, "
+            f"not {thinking_budget}"
+        )
 
 
 @dataclass(frozen=True)
@@ -31,6 +50,9 @@ class Reply:
     stop_reason: StopReason
     prompt_tokens: tuple[int, ...] = ()
     tokens: tuple[int, ...] = ()
+    forced: range = range(0)
+    logprobs: tuple[float, ...] = ()
+    """These two are as in `Turn`."""
 
 
 class NoReply(Exception):

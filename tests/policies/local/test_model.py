@@ -49,7 +49,7 @@ def test_an_adapters_folder_finds_its_base(tiny_llama, tmp_path):
 @pytest.mark.parametrize(("chat", "stop"), [(True, "<turn>"), (False, "<eos>")])
 def test_a_reply_to_imitate_ends_with_the_token_that_stops_sampling(tiny_model, chat, stop):
     chat = open_model(tiny_model(chat=chat)).chat
-    tokens = chat.reply_tokens(ASK, RIGHT)
+    tokens = chat.example(ASK, RIGHT)[1]
     assert chat.tokenizer.convert_ids_to_tokens(tokens) == [RIGHT, stop]
     assert tokens[-1] in chat.stop_tokens
 

@@ -77,3 +77,13 @@ def test_a_long_prompt_does_not_pad_many_short_ones(tiny_llama):
     network = load_network(Weights(tiny_llama))
     short, long = Request((3,), 2), Request((4,) * 80, 2)
     assert [len(batch) for batch in sampling._batches(network, [short] * 20 + [long] * 2)] == [20, 2]
+
+
+@pytest.mark.parametrize("model_type", ["llama", "gpt2"])
+def test_top_p_draws_only_from_the_likeliest_tokens_that_hold_that_share(tiny_model, model_type):
+    network = load_network(Weights(tiny_model(model_type)))
+    chances, tokens = (next_logits(network, (3, 4)) / 0.7).softmax(-1).sort(descending=True)
+    nucleus = tokens[chances.cumsum(0) - chances < 0.6].tolist()
+    assert 1 < len(nucleus) < len(tokens)
+    torch.manual_seed(0)
+    assert {token for [token] in sample(network, [Request((3, 4), 1)] * 500, 0.7, {1}, 0.6)} == set(nucleus)

@@ -3,11 +3,14 @@
 from functools import cache
 
 import pytest
+from tinker_cookbook.renderers import get_renderer
+from tiny_models import real_template_tokenizer
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
 
 from rtlgym.episode import StopReason, Turn
 from rtlgym.errors import InputError
+from rtlgym.policies.reasoning import split_thought
 from rtlgym.policies.tinker.rendering import Rendering, choose_renderer, load_renderer
 
 SPECIAL = {
@@ -98,3 +101,48 @@ def test_a_hint_and_the_rest_of_its_reply_are_one_message_in_later_turns(renderi
     chat, repair = rendering(family), Turn("user", "Fix it.")
     hinted = (*ASK, Turn("assistant", ANSWER[:12]), Turn("assistant", ANSWER[12:], trained=True), repair)
     assert chat.prompt_tokens(hinted) == chat.prompt_tokens((*ASK, Turn("assistant", ANSWER), repair))
+
+
+THINKERS = {
+    "qwen3": "qwen3",
+    "qwen3_5": "qwen3_5_think",
+    "nemotron3": "nemotron_3_nano",
+    "deepseekv3_thinking": "deepseekv3",
+    "gpt_oss_no_sysprompt": "gptoss",
+}
+REASONED = f"<think>\nA draft.\n</think>\n\n{ANSWER}"
+
+
+def thinker(renderer, template=None):
+    tokenizer = real_template_tokenizer(template or THINKERS[renderer])
+    tokenizer.add_tokens(["<\uff5cbegin\u2581of\u2581sentence\uff5c>"])
+    return Rendering(get_renderer(renderer, tokenizer), 1000)
+
+
+@pytest.mark.parametrize("renderer", THINKERS)
+def test_an_example_follows_the_generation_prompt_and_only_a_closed_thought_has_an_answer(renderer):
+    chat = thinker(renderer)
+    for reply in (ANSWER, REASONED):
+        prompt, tokens = chat.example(ASK, reply)
+        assert prompt == chat.prompt_tokens(ASK)
+        assert split_thought(chat.reply(prompt, tokens, cut_off=False).text) == split_thought(reply)
+    thinking = tokens[: tokens.index(chat.encode(".")[0]) + 1]
+    assert not split_thought(chat.reply(prompt, thinking + chat.encode(ANSWER), cut_off=True).text)[1]
+    closed = thinking + chat.closing_tokens(prompt, thinking)
+    assert closed + chat.encode(ANSWER) == tokens[:-1]
+    assert chat.closing_tokens(prompt, closed) == ()
+
+
+@pytest.mark.parametrize("renderer", THINKERS)
+def test_with_thinking_off_the_answer_comes_first(renderer):
+    chat = thinker(renderer)
+    prompt, tokens = chat.example((Turn("user", "Invert.", thinking=False),), REASONED)
+    assert chat.decode(tokens[:-1]) == chat.reply(prompt, tokens, cut_off=False).text == ANSWER
+
+
+def test_a_renderer_that_turns_thinking_off_does_not_drop_reasoning_in_silence():
+    chat = thinker("deepseekv3", "deepseekv3")
+    with pytest.raises(InputError, match="--no-thinking to leave"):
+        chat.example(ASK, REASONED)
+    with pytest.raises(InputError, match="--renderer-name"):
+        chat.prompt_tokens((Turn("user", "Invert.", thinking=True),))

@@ -1,13 +1,20 @@
 """Conversations as tokens, through the model's chat template. Nothing here cuts a text."""
 
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from typing import Any
 
+from jinja2 import TemplateError
 from trl.chat_template_utils import get_chat_template_end_of_turn_token_id
 
-from rtlgym.episode import Turn
-from rtlgym.policies.context_window import ContextWindow, Tokens, as_messages, encodable
-from rtlgym.policies.policy import Conversation
+from rtlgym.episode import StopReason, Turn
+from rtlgym.errors import InputError
+from rtlgym.policies.context_window import ContextWindow, Tokens, as_messages
+from rtlgym.policies.local.thought_format import ThoughtFormat
+from rtlgym.policies.policy import Conversation, Reply, prompt_of
+from rtlgym.policies.reasoning import CLOSE, OPEN, split_thought, thinking_switch
+from rtlgym.progress import notice
 
 # For a base model. It is saved with every checkpoint, so other programs prompt the trained model as we did.
 _PLAIN_TEMPLATE = (
@@ -35,33 +42,76 @@ class ChatTemplate(ContextWindow):
         end_of_turn = get_chat_template_end_of_turn_token_id(self.tokenizer)
         return frozenset(token for token in (self.tokenizer.eos_token_id, end_of_turn) if token is not None)
 
+    @cached_property
+    def thoughts(self) -> ThoughtFormat:
+        return ThoughtFormat.of(partial(self._render, thinking=True), self.tokenizer.get_chat_template())
+
     def prompt_tokens(self, conversation: Conversation) -> Tokens:
         """Earlier turns keep the very tokens that they had, so that a whole episode is one sequence to train on."""
         *earlier, last = conversation
         if last.role == "assistant":
-            return self.prompt_tokens(tuple(earlier)) + self._encode(last.text)
+            start = self.thoughts.write(self._prompt(tuple(earlier)), last.text)
+            return self.prompt_tokens(tuple(earlier)) + self.encode(start)
         known = tuple(token for turn in earlier for token in turn.tokens)
         if not known:
-            return self._encode(self._render(conversation, open_reply=True))
-        exchange = (Turn("user", "?"), Turn("assistant", _MARK), last)
-        added = self._encode(self._render(exchange, open_reply=True).partition(_MARK)[2])
+            return self.encode(self._prompt(conversation))
+        exchange = (replace(prompt_of(conversation), text="?"), Turn("assistant", _MARK), last)
+        added = self.encode(self._prompt(exchange).partition(_MARK)[2])
         # A reply that was not cut off has closed its own turn.
         return known + added[known[-1] in self.stop_tokens and added[0] in self.stop_tokens :]
 
     def example(self, conversation: Conversation, reply: str) -> tuple[Tokens, Tokens]:
-        return self.prompt_tokens(conversation), self.reply_tokens(conversation, reply)
-
-    def reply_tokens(self, conversation: Conversation, reply: str) -> Tokens:
-        """The tokens that a model should write after `prompt_tokens` to give `reply` and stop."""
-        prompt = self._render(conversation, open_reply=True)
-        whole = self._render((*conversation, Turn("assistant", reply)), open_reply=False)
-        tokens = self._encode(whole.removeprefix(prompt) if whole.startswith(prompt) else reply)
+        """The reply is not rendered as a finished turn, since many templates drop the reasoning from one."""
+        thought, answer = split_thought(reply)
+        thinking = prompt_of(conversation).thinking
+        if thinking is False:
+            reply = answer or ""
+        elif thought and self.thoughts.is_closed_by(self._prompt(conversation)):
+            _notice_thinking_is_on()
+            conversation = tuple(replace(turn, thinking=True) for turn in conversation)
+        tokens = self.encode(self.thoughts.write(self._prompt(conversation), reply) + self.thoughts.end)
         ends = [index for index, token in enumerate(tokens, 1) if token in self.stop_tokens]
-        return tokens[: ends[-1]] if ends else (*tokens, self.tokenizer.eos_token_id)
+        return self.prompt_tokens(conversation), tokens[: ends[-1]] if ends else (*tokens, self.tokenizer.eos_token_id)
 
-    def _render(self, conversation: Conversation, open_reply: bool) -> str:
-        messages = as_messages(conversation)
-        return self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=open_reply)
+    def reply(self, prompt: Tokens, tokens: Sequence[int], cut_off: bool) -> Reply:
+        text = self.thoughts.read(self.end_of(prompt), self.decode(tokens))
+        for mark in {self._special[token] for token in self._special.keys() & tokens} - {OPEN, CLOSE}:
+            text = text.replace(mark, "")
+        return Reply(text, StopReason.MAX_TOKENS if cut_off else StopReason.FINISHED, prompt, tuple(tokens))
 
-    def _encode(self, text: str) -> Tokens:
-        return tuple(self.tokenizer.encode(encodable(text), add_special_tokens=False))
+    @property
+    def thought_end(self) -> str:
+        return self.thoughts.close
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        return self.tokenizer.decode(tokens, clean_up_tokenization_spaces=False)
+
+    @cached_property
+    def _special(self) -> dict[int, str]:
+        return {index: token.content for index, token in self.tokenizer.added_tokens_decoder.items() if token.special}
+
+    def _prompt(self, conversation: Conversation) -> str:
+        """Where a template has no switch for thinking, turning it off closes the thought before it begins."""
+        messages, thinking = as_messages(conversation), prompt_of(conversation).thinking
+        prompt, thoughts = self._render(messages, True, thinking), self.thoughts
+        if thinking is False and thoughts.native and prompt == self._render(messages, True, True):
+            unmarked = not thoughts.is_closed_by(prompt + thoughts.skip(prompt))
+            return prompt + (thoughts.open + thoughts.close if unmarked else thoughts.skip(prompt))
+        return prompt
+
+    def _render(self, messages: list[dict[str, Any]], open_reply: bool, thinking: bool | None) -> str:
+        try:
+            return self.tokenizer.apply_chat_template(
+                messages, tokenize=False, add_generation_prompt=open_reply, **thinking_switch(thinking)
+            )
+        except TemplateError as error:
+            cure = "; leave --system-prompt out" * (messages[0]["role"] == "system")
+            raise InputError(f"the model's chat template refuses the conversation: {error}{cure}") from None
+
+
+@cache
+def _notice_thinking_is_on() -> None:
+    notice(
+        "This chat template does not think by default, and some replies have reasoning, so it is switched on for "
+        "those. Use the trained model with --thinking, or train with --no-thinking to leave the reasoning out."
+    )

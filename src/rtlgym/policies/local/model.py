@@ -1,6 +1,6 @@
 """The policy of a local model. Its weights load on first use, so that bad input is refused before that wait."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any
@@ -9,12 +9,13 @@ import torch
 from peft import PeftModel
 from peft.tuners.lora import Linear
 
-from rtlgym.episode import StopReason
+from rtlgym.policies.context_window import Tokens
 from rtlgym.policies.local.chat import ChatTemplate
 from rtlgym.policies.local.loading import load_config, load_network, load_tokenizer
 from rtlgym.policies.local.location import Weights
-from rtlgym.policies.local.sampling import Ended, Request, sample
+from rtlgym.policies.local.sampling import Ended, sample
 from rtlgym.policies.policy import Conversation, Reply, Sampling
+from rtlgym.policies.token_replies import Drawn, Draws, Request, draw_replies
 
 
 class LocalModel:
@@ -46,28 +47,17 @@ class LocalModel:
     def reply_each(
         self, conversations: Sequence[Conversation], sampling: Sampling, take: Callable[[int, Reply], None]
     ) -> None:
-        fitting: list[tuple[int, Request]] = []
-        for index, prompt in enumerate(map(self.chat.prompt_tokens, conversations)):
-            if self.chat.fits(prompt, sampling.max_tokens):
-                fitting.append(
-                    (index, Request(prompt, min(sampling.max_tokens, self.chat.context_length - len(prompt))))
-                )
-            else:
-                take(index, Reply("", StopReason.CONTEXT_FULL))
-        if not fitting:
-            return
+        draw_replies(self.chat, self.draw, conversations, sampling, take)
+
+    def draw(self, requests: Sequence[Request], sampling: Sampling) -> Draws:
         stops = self.stop_tokens()
-        with closing(self.write([request for _, request in fitting], sampling)) as written:
-            for place, tokens in written:
-                text = self.chat.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-                index, request = fitting[place]
-                reason = StopReason.FINISHED if tokens[-1] in stops else StopReason.MAX_TOKENS
-                take(index, Reply(text, reason, request.prompt, tokens))
+        with closing(self.write(requests, sampling)) as written:
+            yield from (Drawn(index, tokens, tokens[-1] not in stops) for index, tokens in written)
 
     def write(self, requests: Sequence[Request], sampling: Sampling) -> Ended:
         stops = self.stop_tokens()
         with _for_sampling(self.network, sampling.seed) as network:
-            yield from sample(network, requests, sampling.temperature, stops)
+            yield from sample(network, requests, sampling.temperature, stops, sampling.top_p)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Drawing tokens from a model's own distribution at a temperature, with no top-k, top-p or penalty.
+"""Drawing tokens from a model's own distribution at a temperature and top-p, with no top-k or penalty.
 
 Samples that are equal so far share one row of the batch, so a group's prompt is read once, and a row leaves the batch
 when it ends. Models that cannot do this use transformers' `generate`.
@@ -6,38 +6,32 @@ when it ends. Models that cannot do this use transformers' `generate`.
 
 from collections import defaultdict
 from collections.abc import Collection, Generator, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import torch
-from transformers import Cache, DynamicCache, GenerationConfig
+from transformers import Cache, DynamicCache, GenerationConfig, TopPLogitsWarper
 
+from rtlgym.policies.context_window import Tokens
 from rtlgym.policies.local.kv_cache import KeyValueCache, can_share_prefixes
+from rtlgym.policies.token_replies import Request
 from rtlgym.progress import progress
 
-Tokens = tuple[int, ...]
 Ended = Generator[tuple[int, Tokens], None, None]
 """Replies as they end, each with the index of its request."""
 
 _CPU_CACHE_BYTES = 2 << 30
 
 
-@dataclass(frozen=True)
-class Request:
-    """A prompt, and the most tokens that its reply may have."""
-
-    prompt: Tokens
-    limit: int
-
-
 @torch.no_grad()
-def sample(network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]) -> Ended:
+def sample(
+    network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int], top_p: float = 1.0
+) -> Ended:
     """One reply for each request, with its stop token if it wrote one."""
     draw = _sample_shared if can_share_prefixes(network.config) else _sample_stock
     order = sorted(range(len(requests)), key=lambda index: len(requests[index].prompt))
     start = 0
     for batch in _batches(network, [requests[index] for index in order]):
-        for index, reply in draw(network, batch, temperature, stops):
+        for index, reply in draw(network, batch, temperature, stops, top_p):
             yield order[start + index], reply
         start += len(batch)
 
@@ -65,7 +59,9 @@ def _batches(network: Any, requests: Sequence[Request]) -> Iterator[Sequence[Req
         yield requests[start:]
 
 
-def _sample_shared(network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]) -> Ended:
+def _sample_shared(
+    network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int], top_p: float
+) -> Ended:
     prompts = {prompt: row for row, prompt in enumerate(dict.fromkeys(request.prompt for request in requests))}
     width, limit = max(map(len, prompts)), max(request.limit for request in requests)
     layers = [KeyValueCache(len(requests), width, limit) for _ in range(network.config.num_hidden_layers)]
@@ -77,6 +73,8 @@ def _sample_shared(network: Any, requests: Sequence[Request], temperature: float
 
     for step in progress(range(limit), limit, "Writing replies, tokens"):
         branches: dict[tuple[int, int], list[int]] = defaultdict(list)
+        if top_p < 1 and temperature:
+            logits = TopPLogitsWarper(top_p)(None, logits.float() / temperature) * temperature
         for (index, row), token in zip(row_of.items(), _draw(logits, [*row_of.values()], temperature), strict=True):
             replies[index].append(token)
             if token not in stops and step + 1 < requests[index].limit:
@@ -127,12 +125,14 @@ def _assign_rows(branches: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return [staying.get(row) or next(moving) for row in range(len(branches))]
 
 
-def _sample_stock(network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int]) -> Ended:
+def _sample_stock(
+    network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int], top_p: float
+) -> Ended:
     """One `generate` call for each distinct request, so that no model has to cope with padding."""
     indexes: dict[Request, list[int]] = defaultdict(list)
     for index, request in enumerate(requests):
         indexes[request].append(index)
-    style = {"do_sample": True, "temperature": temperature, "top_k": 0} if temperature else {"do_sample": False}
+    style = {"do_sample": True, "temperature": temperature, "top_k": 0, "top_p": top_p} if temperature else {}
     # `generate` fills what we leave unset from the model's own preferences, such as a repetition penalty.
     preferences, network.generation_config = network.generation_config, GenerationConfig()
     try:

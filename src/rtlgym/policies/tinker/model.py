@@ -1,18 +1,18 @@
 """The policy of a model on a Tinker server."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import tinker
 
-from rtlgym.episode import StopReason
 from rtlgym.policies.context_window import Tokens
 from rtlgym.policies.policy import Conversation, Reply, Sampling
 from rtlgym.policies.tinker.rendering import Rendering, load_renderer
 from rtlgym.policies.tinker.server import Server
 from rtlgym.policies.tinker.watchdog import Watchdog
 from rtlgym.policies.tinker.weights import RemoteWeights
+from rtlgym.policies.token_replies import Drawn, Draws, Request, draw_replies
 from rtlgym.progress import progress
 
 
@@ -25,9 +25,9 @@ class TinkerModel:
         self.weights = replace(weights, renderer_name=renderer_name)
         self._sampler: Any = None
 
-    def follow(self, weights: RemoteWeights) -> None:
-        """Reply with `weights` from now on: a checkpoint of this model's training."""
-        self.weights, self._sampler = weights, None
+    def follow(self, weights: RemoteWeights, sampler: Any = None) -> None:
+        """Reply with `weights` from now on: a checkpoint of this model's training, perhaps with its client."""
+        self.weights, self._sampler = weights, sampler
 
     def sampler(self) -> Any:
         """The SDK's sampling client. Call this inside `Server.call`."""
@@ -47,29 +47,31 @@ class TinkerModel:
         self.chat.check_fit(conversations, max_tokens)
 
     def reply(self, conversations: Sequence[Conversation], sampling: Sampling) -> list[Reply]:
-        prompts, watchdog = [self.chat.prompt_tokens(conversation) for conversation in conversations], Watchdog()
+        replies: dict[int, Reply] = {}
+        self.reply_each(conversations, sampling, replies.__setitem__)
+        return [replies[index] for index in range(len(conversations))]
 
-        def sample_all() -> list[Reply]:
-            asked = [self._ask(prompt, sampling.for_part(index)) for index, prompt in enumerate(prompts)]
-            replies = []
-            for prompt, future in progress(zip(prompts, asked, strict=True), len(prompts), "Sampling replies"):
-                if future is None:
-                    replies.append(Reply("", StopReason.CONTEXT_FULL))
-                    continue
+    def reply_each(
+        self, conversations: Sequence[Conversation], sampling: Sampling, take: Callable[[int, Reply], None]
+    ) -> None:
+        watchdog = Watchdog()
+
+        def draw(requests: Sequence[Request], sampling: Sampling) -> Draws:
+            asked = [self._ask(request, sampling.for_part(index)) for index, request in enumerate(requests)]
+            for index, future in progress(enumerate(asked), len(asked), "Sampling replies"):
                 [sequence] = future.result().sequences
                 watchdog.heard()
-                replies.append(self.chat.reply(prompt, sequence.tokens, sequence.stop_reason == "length"))
-            return replies
+                cut_off = sequence.stop_reason == "length"
+                yield Drawn(index, tuple(sequence.tokens), cut_off, tuple(sequence.logprobs or ()))
 
-        return self.server.call(sample_all, watchdog)
+        self.server.call(lambda: draw_replies(self.chat, draw, conversations, sampling, take), watchdog)
 
-    def _ask(self, prompt: Tokens, sampling: Sampling) -> Any:
-        if not self.chat.fits(prompt, sampling.max_tokens):
-            return None
+    def _ask(self, request: Request, sampling: Sampling) -> Any:
         parameters = tinker.SamplingParams(
-            max_tokens=min(sampling.max_tokens, self.chat.context_length - len(prompt)),
+            max_tokens=request.limit,
             temperature=sampling.temperature,
+            top_p=sampling.top_p,
             seed=sampling.seed >> 1,  # Servers keep it in a signed 32-bit integer.
             stop=self.chat.renderer.get_stop_sequences(),
         )
-        return self.sampler().sample(tinker.ModelInput.from_ints(list(prompt)), 1, parameters)
+        return self.sampler().sample(tinker.ModelInput.from_ints(list(request.prompt)), 1, parameters)

@@ -1,21 +1,23 @@
 """Conversations as tokens, and tokens as replies, through one of the cookbook's renderers."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tinker_cookbook import model_info, renderers, tokenizer_utils
 from tinker_cookbook.exceptions import ConfigurationError, RendererError
-from tinker_cookbook.renderers.base import parse_think_blocks
 
 from rtlgym.episode import StopReason, Turn
 from rtlgym.errors import InputError
-from rtlgym.policies.context_window import ContextWindow, Tokens, as_messages, encodable
-from rtlgym.policies.policy import Conversation, Reply
+from rtlgym.policies.context_window import ContextWindow, Tokens, as_messages
+from rtlgym.policies.policy import Conversation, Reply, prompt_of
+from rtlgym.policies.reasoning import CLOSE, OPEN, join_thought, opens_thought, split_thought, with_opening
 
 T = TypeVar("T")
 
+_THOUGHT, _ANSWER = "rtlgym-thought", "rtlgym-answer"
 # For a model that the cookbook does not list: a token that only its family has, and the family's renderer.
 _FAMILIES = {"<|channel|>": "gpt_oss_no_sysprompt", "<|eot_id|>": "llama3", "<|im_end|>": "qwen3_instruct"}
 
@@ -65,19 +67,33 @@ class Rendering(ContextWindow):
 
     def prompt_tokens(self, conversation: Conversation) -> Tokens:
         *earlier, last = conversation
-        if last.role != "assistant":
-            return tuple(_render(self.renderer.build_generation_prompt, conversation).to_ints())
-        start = self.prompt_tokens(tuple(earlier))
-        if "<think>" not in last.text:
-            # What all answers begin with, such as an empty thought or the name of gpt-oss's final channel.
-            one, other = (sum(self.example(tuple(earlier), text), ()) for text in ("", "```"))
-            shared = tuple(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
-            start = max(start, shared, key=len)
-        return (*start, *self.tokenizer.encode(encodable(last.text), add_special_tokens=False))
+        if last.role == "assistant":
+            if split_thought(last.text)[0] is None:
+                return self._answer_prompt(tuple(earlier)) + self.encode(last.text)
+            start = self.prompt_tokens(tuple(earlier))
+            opened = opens_thought(self.end_of(start))
+            return start + self.encode(last.text.removeprefix(OPEN).lstrip() if opened else last.text)
+        thinking = prompt_of(conversation).thinking
+        prompt = self._answer_prompt(conversation) if thinking is False else self._generation_prompt(conversation)
+        if thinking and self.end_of(prompt).rstrip().endswith(CLOSE):
+            raise InputError("this renderer turns thinking off; for --thinking, give a --renderer-name that has it on")
+        return prompt
 
     def example(self, conversation: Conversation, reply: str) -> tuple[Tokens, Tokens]:
-        tokens, weights = _render(self.renderer.build_supervised_example, (*conversation, Turn("assistant", reply)))
-        start, whole = weights.tolist().index(1), tuple(tokens.to_ints())
+        prompt, (thought, answer) = self.prompt_tokens(conversation), split_thought(reply)
+        if prompt_of(conversation).thinking is False:
+            reply = answer or ""
+        elif thought and self.end_of(prompt).rstrip().endswith(CLOSE):
+            raise InputError(
+                "a reply has reasoning, and this renderer turns thinking off; give a --renderer-name that has it on, "
+                "or --no-thinking to leave the reasoning out"
+            )
+        whole, start = self._finished(conversation, reply)
+        if whole[: len(prompt)] == prompt:
+            return prompt, whole[len(prompt) :]
+        # Some renderers write a turn with no thought otherwise than their generation prompt begins it.
+        if opens_thought(self.end_of(prompt)) and self.end_of(whole[:start]).rstrip().endswith(CLOSE):
+            return prompt, self.encode(CLOSE) + whole[start:]
         return whole[:start], whole[start:]
 
     def reply(self, prompt: Tokens, tokens: Sequence[int], cut_off: bool) -> Reply:
@@ -85,18 +101,43 @@ class Rendering(ContextWindow):
         # A renderer tells reasoning from answer only in a reply that has ended.
         ended = [*takewhile(lambda token: token not in stops, tokens), *stops[:1]]
         text = renderers.format_content_as_string(self.renderer.parse_response(ended)[0]["content"], separator="")
+        if CLOSE not in self.decode(ended):
+            text = with_opening(self.end_of(prompt), text)
         return Reply(text, StopReason.MAX_TOKENS if cut_off else StopReason.FINISHED, prompt, tuple(tokens))
+
+    @cached_property
+    def thought_end(self) -> str:
+        whole, _ = self._finished((Turn("user", "?"),), join_thought(_THOUGHT, _ANSWER))
+        return self.decode(whole).partition(_THOUGHT)[2].partition(_ANSWER)[0]
+
+    def _generation_prompt(self, conversation: Conversation) -> Tokens:
+        return tuple(_render(self.renderer.build_generation_prompt, conversation).to_ints())
+
+    def _answer_prompt(self, conversation: Conversation) -> Tokens:
+        """With what all answers that have no thought begin with, such as an empty one, or gpt-oss's final channel."""
+        one, other = (self._finished(conversation, text)[0] for text in ("A", "```"))
+        shared = tuple(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
+        prompt = self._generation_prompt(conversation)
+        return prompt if prompt[: len(shared)] == shared else shared
+
+    def _finished(self, conversation: Conversation, reply: str) -> tuple[Tokens, int]:
+        """The conversation with `reply`, and the place where the renderer would begin to train."""
+        turns = (*conversation, Turn("assistant", reply))
+        tokens, weights = _render(self.renderer.build_supervised_example, turns)
+        return tuple(tokens.to_ints()), [*weights.tolist(), 1].index(1)
+
+
+def _with_parts(message: dict[str, Any]) -> dict[str, Any]:
+    thought, answer = split_thought(message["content"])
+    if message["role"] != "assistant" or thought is None:
+        return message
+    return message | {"content": [{"type": "thinking", "thinking": thought}, {"type": "text", "text": answer or ""}]}
 
 
 def _render(build: Callable[[list[dict[str, Any]]], T], conversation: Conversation) -> T:
     """Reasoning goes to the family's own place for it. For a family with none, it stays in the text."""
     plain = as_messages(conversation)
-    parted: list[dict[str, Any]] = [
-        message | {"content": parse_think_blocks(message["content"]) or message["content"]}
-        if message["role"] == "assistant"
-        else message
-        for message in plain
-    ]
+    parted = [_with_parts(message) for message in plain]
     for messages in (parted, plain):
         try:
             return build(messages)
