@@ -3,7 +3,7 @@ import json
 import pytest
 
 from rtlgym.evaluation.failures import cause_of
-from rtlgym.evaluation.samples import given
+from rtlgym.evaluation.samples import episode_of_answer
 from rtlgym.formats.native import problem_from
 
 REFERENCE = """module top(input clk, input reset, input [3:0] a, input [3:0] b, output [3:0] y);
@@ -41,7 +41,7 @@ FAULTS = [
 @pytest.mark.parametrize(("cause", "old", "new"), FAULTS)
 def test_an_injected_fault_is_named(grader, cause, old, new):
     reply = REFERENCE.replace(old, new)
-    row = json.loads(json.dumps(given(PROBLEM, reply, grader.grade(PROBLEM, reply)).to_dict()))
+    row = json.loads(json.dumps(episode_of_answer(PROBLEM, reply, grader.grade(PROBLEM, reply)).to_dict()))
     assert cause_of(row) == cause, row["feedback"]
 
 

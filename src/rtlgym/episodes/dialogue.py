@@ -51,7 +51,9 @@ class Dialogue:
         text = (last.text if last.role == "assistant" else "") + reply.text
         known = sum(len(turn.tokens) for turn in self._turns)
         self._turns[-1] = replace(last, tokens=reply.prompt_tokens[known:])
-        self._turns.append(Turn("assistant", reply.text, True, reply.tokens, reply.forced, reply.logprobs, reply.prompt_tokens))
+        self._turns.append(
+            Turn("assistant", reply.text, True, reply.tokens, reply.forced, reply.logprobs, reply.prompt_tokens)
+        )
 
         self._answer, self._grader = text, grader
         if self._workspace:

@@ -68,4 +68,6 @@ def draw_replies(
             (first, forced), (request, start) = paused[second.index], starts[second.index]
             reply = chat.reply(request.prompt, start + second.tokens, second.cut_off)
             logprobs = first.logprobs and (*first.logprobs, *[0.0] * len(forced), *second.logprobs)
-            take(fitting[first.index][0], replace(reply, forced=range(len(first.tokens), len(start)), logprobs=logprobs))
+            take(
+                fitting[first.index][0], replace(reply, forced=range(len(first.tokens), len(start)), logprobs=logprobs)
+            )

@@ -1,6 +1,6 @@
 """The policy of a local model. Its weights load on first use, so that bad input is refused before that wait."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,6 @@ import torch
 from peft import PeftModel
 from peft.tuners.lora import Linear
 
-from rtlgym.policies.context_window import Tokens
 from rtlgym.policies.local.chat import ChatTemplate
 from rtlgym.policies.local.loading import load_config, load_network, load_tokenizer
 from rtlgym.policies.local.location import Weights

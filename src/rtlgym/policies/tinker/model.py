@@ -6,7 +6,6 @@ from typing import Any
 
 import tinker
 
-from rtlgym.policies.context_window import Tokens
 from rtlgym.policies.policy import Conversation, Reply, Sampling
 from rtlgym.policies.tinker.rendering import Rendering, load_renderer
 from rtlgym.policies.tinker.server import Server
