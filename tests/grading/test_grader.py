@@ -1,6 +1,11 @@
 import asyncio
+import signal
+import sqlite3
+import threading
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
+import psutil
 import pytest
 
 import rtlgym
@@ -68,11 +73,85 @@ def test_equal_designs_are_simulated_once_across_graders(simulations):
         assert second.grade(problem_from({"id": "gate", "prompt": "", "reference": GATE("|")}), GATE("|")).passed
 
 
-def test_a_damaged_cache_only_slows_grading(simulations, tmp_path, capsys):
+def test_a_damaged_cache_file_is_rebuilt(simulations, tmp_path, capsys):
     (tmp_path / "verdicts.sqlite").write_text("not a database" * 100)
+    for _ in range(2):
+        with Grader() as grader:
+            assert grader.grade(PROBLEM, GATE("&")).passed
+    assert len(simulations) == 2  # the reference and the design, under the first grader
+    assert capsys.readouterr().err.count("is damaged") == 1
+
+
+@pytest.mark.parametrize("damage", ["'{\"status\": '", "NULL", "x'ff00'", "CAST(x'ff00' AS TEXT)", "'[]'", "7"])
+def test_a_damaged_row_of_the_cache_is_judged_again_once(simulations, tmp_path, damage):
+    with Grader() as grader:
+        verdict = grader.grade(PROBLEM, GATE("|"))
+        with closing(sqlite3.connect(tmp_path / "verdicts.sqlite")) as database, database:
+            database.execute(f"UPDATE verdicts SET verdict = {damage}")
+        assert [grader.grade(PROBLEM, GATE("|")) for _ in range(2)] == [verdict] * 2
+    assert len(simulations) == 3
+
+
+def test_a_cache_that_cannot_be_opened_only_slows_grading(simulations, tmp_path, capsys):
+    (tmp_path / "verdicts.sqlite").mkdir()
     with Grader() as grader:
         assert grader.grade(PROBLEM, GATE("&")).passed
     assert "without the verdict cache" in capsys.readouterr().err
+
+
+def test_the_prompt_is_part_of_a_verdicts_key(simulations):
+    with Grader() as grader:
+        for problem in (PROBLEM, replace(PROBLEM, id="other", family="gates"), replace(PROBLEM, prompt="An inout.")):
+            grader.grade(problem, GATE("|"))
+    assert len(simulations) == 4
+
+
+def test_a_broken_reference_is_run_once(simulations):
+    ending = GATE("&").replace("assign", "initial $finish; assign")
+    problem = problem_from({"id": "gate", "prompt": "", "reference": ending})
+    with Grader() as grader:
+        assert [grader.grade(problem, GATE(operator)).status for operator in "&|^"] == ["error"] * 3
+    assert len(simulations) == 1
+
+
+@contextmanager
+def killing(number, times):
+    """Signals this process's simulators once they are well under way, as an out-of-memory killer would."""
+    done, killed = threading.Event(), set()
+
+    def kill():
+        while len(killed) < times and not done.wait(0.01):
+            for child in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    if child.name() == "vvp" and child.pid not in killed and sum(child.cpu_times()[:2]) >= 0.03:
+                        child.send_signal(number)
+                        killed.add(child.pid)
+
+    thread = threading.Thread(target=kill)
+    thread.start()
+    try:
+        yield killed
+    finally:
+        done.set()
+        thread.join()
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize(("times", "status"), [(1, "passed"), (2, "error")])
+def test_a_simulator_killed_from_outside_is_tried_again_and_leaves_no_verdict(simulations, number, times, status):
+    slow = GATE("&").replace("assign", "int n; always @(a, b) repeat (10000) n++; assign")
+    with Grader() as grader:
+        grader.grade(PROBLEM, GATE("|"))
+        with killing(number, times) as killed:
+            assert grader.grade(PROBLEM, slow).status == status
+        assert len(killed) == times
+        assert grader.grade(PROBLEM, slow).passed
+
+
+@pytest.mark.parametrize("count", [128 + signal.SIGKILL, 128 + signal.SIGTERM, 128 + signal.SIGXCPU])
+def test_a_design_cannot_pass_for_killed_by_its_number_of_errors(grader, count):
+    errors = "".join(f"initial missing{index} = 0;\n" for index in range(count))
+    assert grader.grade(PROBLEM, GATE("&").replace("assign", f"{errors} assign")).status == "compile_error"
 
 
 @pytest.mark.parametrize(("failures", "status"), [(1, "passed"), (2, "error")])

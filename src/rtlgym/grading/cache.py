@@ -37,7 +37,7 @@ class VerdictCache:
         key = hashlib.sha256(json.dumps([_grader_digest(), facts], sort_keys=True).encode()).digest()
         # The equal answers of a group arrive together. One is judged, and the others wait for it.
         with self._key_locks[int.from_bytes(key[:4]) % len(self._key_locks)]:
-            for (stored,) in self._execute("SELECT CAST(verdict AS BLOB) FROM verdicts WHERE key = ?", key):
+            for (stored,) in self._execute("SELECT CAST(ifnull(verdict, '') AS BLOB) FROM verdicts WHERE key = ?", key):
                 with suppress(ValidationError):  # A damaged row is judged again, and replaced.
                     return _VERDICT.validate_json(stored)
             verdict = judge()
