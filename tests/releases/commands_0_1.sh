@@ -20,8 +20,8 @@ rtlgym eval problems.jsonl --answers answers.jsonl -o score --json | grep '"pass
 rtlgym failures score
 rtlgym compare stored/format-1-eval stored/format-1-eval
 rtlgym failures stored/format-1
-rtlgym report stored/format-1 stored/format-1-eval -o stored.html
-grep -c format-1-eval stored.html
+rtlgym report stored/format-1 stored/format-1-eval
+grep -c format-1-eval stored/format-1/report.html
 status=0
 rtlgym grade problems.jsonl missing.jsonl || status=$?
 test $status = 2
