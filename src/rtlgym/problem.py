@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
 
 from rtlgym.errors import InputError
 
@@ -35,10 +36,21 @@ class CheckKind(StrEnum):
 
 
 @dataclass(frozen=True)
+class OfficialTest:
+    """A benchmark's own test of a problem, for the `official` protocol."""
+
+    rule: str
+    """Which benchmark's commands and pass rule apply."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    repairs: tuple[str, ...] = ()
+    """Names of the repairs without which nothing compiles."""
+
+
+@dataclass(frozen=True)
 class Problem:
     """One task. Files are mappings from a relative path to text.
 
-    A model sees `prompt`, `context` and `targets`, and never `hidden`, `reference` or `reply`.
+    A model sees `prompt`, `context` and `targets`, and never a test, `reference` or `reply`.
     """
 
     id: str
@@ -67,6 +79,17 @@ class Problem:
     """Another name that a reply may give the top, where a benchmark's prompt and test disagree on it."""
     reply: str | None = None
     """A whole reply, with its reasoning, for SFT to imitate in place of the bare reference."""
+    official: OfficialTest | None = None
+    second_testbench: str | None = None
+    """A testbench of our own, which a design that passes a benchmark's testbench must pass too."""
+    exact_outputs: tuple[str, ...] = ()
+    """Under a testbench, the outputs whose every cycle the prompt fixes. They are compared with the reference's too."""
+    port_widths: Mapping[str, int] = field(default_factory=dict)
+    """Under a testbench, the widths that the prompt gives, with parameters at their defaults."""
+    parameter_values: tuple[Mapping[str, int], ...] | None = None
+    """The settings of the top's parameters to try besides the defaults. With None they are chosen from the prompt."""
+    prompt_fault: str | None = None
+    """How the prompt and the test are known to disagree. The audit then keeps the problem out of training."""
 
     def __post_init__(self) -> None:
         files = (self.context, self.hidden, self.reference)
@@ -92,4 +115,8 @@ class Problem:
     def digest(self) -> str:
         """A hash of everything that can change a verdict."""
         facts = {item.name: getattr(self, item.name) for item in fields(self) if item.name not in _LABELS}
-        return hashlib.sha256(json.dumps(facts, sort_keys=True, default=dict).encode()).hexdigest()
+        return hashlib.sha256(json.dumps(facts, sort_keys=True, default=_plain).encode()).hexdigest()
+
+
+def _plain(value: Any) -> dict[str, Any]:
+    return dict(value) if isinstance(value, Mapping) else vars(value)

@@ -15,9 +15,16 @@ class SimulatorName(StrEnum):
     VERILATOR = "verilator"
 
 
+class Protocol(StrEnum):
+    RTLGYM = "rtlgym"
+    """The truest verdict that we can give."""
+    OFFICIAL = "official"
+    """The benchmark's own verdict, faults included."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class GraderSettings:
-    """Only `strict` and `simulator` can change a verdict's status. The rest add facts to it."""
+    """Only `strict`, `simulator` and `protocol` can change a verdict's status. The rest add facts to it."""
 
     strict: bool = False
     """Check a design that passes against the reference, on every input."""
@@ -30,10 +37,15 @@ class GraderSettings:
     coverage: bool = False
     """Add `coverage`."""
     simulator: str = SimulatorName.ICARUS
+    protocol: str = Protocol.RTLGYM
 
     def __post_init__(self) -> None:
         if self.simulator not in list(SimulatorName):
             raise InputError(f"unknown simulator {self.simulator!r}; choose from {', '.join(SimulatorName)}")
+        if self.protocol not in list(Protocol):
+            raise InputError(f"unknown protocol {self.protocol!r}; choose from {', '.join(Protocol)}")
+        if self.protocol == Protocol.OFFICIAL and (self.strict or self.simulator != SimulatorName.ICARUS):
+            raise InputError("--protocol official is the benchmark's own verdict: it takes no --strict or --simulator")
         if self.liberty is not None:
             object.__setattr__(self, "quality", True)
 
