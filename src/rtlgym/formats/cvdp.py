@@ -14,11 +14,12 @@ from whatthepatch.exceptions import WhatThePatchException
 
 from rtlgym.errors import InputError
 from rtlgym.formats.cvdp_harness import COMPOSE_FILE, read_harness
-from rtlgym.problem import DESIGN, CheckKind, Problem
+from rtlgym.problem import DESIGN, CheckKind, OfficialTest, Problem
 
 _Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
 _Files = Annotated[dict[str, _Text], BeforeValidator(lambda files: {} if files is None else files)]
 
+_NEEDED_TO_BUILD = ("moved-names", "bare-define")
 _SCORED_WITHOUT_TOOLS = {"cid006": "BLEU", "cid008": "BLEU", "cid009": "a judging model", "cid010": "a judging model"}
 
 
@@ -80,6 +81,7 @@ def problem_from(row: Mapping[str, Any]) -> Problem:
         category=category,
         difficulty=next((word for word in categories if word != category), None),
         unsupported=unsupported,
+        official=OfficialTest("cvdp", repairs=tuple(name for name in repairs if name in _NEEDED_TO_BUILD)),
     )
 
 

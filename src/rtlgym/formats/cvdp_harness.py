@@ -20,7 +20,7 @@ _COMMERCIAL = re.compile(r"(?i)__VERIF_EDA_IMAGE__|licnetwork|\b(cadence|xcelium
 _IMPORT = re.compile(r"(?m)^\s*(?:from|import)\s+([\w.]+)")
 _COMMENT = re.compile(r"(?m)^\s*#.*")
 
-# The signs that a harness was written for a cocotb between 1.9 and 2.0. The shims are in grading/harness/inside.
+# The signs that a harness was written for a cocotb between 1.9 and 2.0. The shims are in grading/checks/harness/inside.
 _SNAPSHOT_SIGNS = {
     "moved-names": r"cocotb\.(runner|sim_time_utils|result|binary|coroutine|(regression|simulator)\.get_sim_time)\b",
     "bare-define": r"defines\s*=\s*\{[^}]*\bNone\b",

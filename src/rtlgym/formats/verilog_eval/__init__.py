@@ -14,7 +14,7 @@ from pyslang.syntax import SyntaxKind as K
 from rtlgym.errors import InputError
 from rtlgym.formats.files import at_line, read_jsonl, read_text
 from rtlgym.formats.verilog_eval.special_cases import special_case, without_number
-from rtlgym.problem import DESIGN, PROBE, TESTBENCH, CheckKind, Problem
+from rtlgym.problem import DESIGN, PROBE, TESTBENCH, CheckKind, OfficialTest, Problem
 from rtlgym.verilog.names import rename
 from rtlgym.verilog.ports import declared_directions
 from rtlgym.verilog.syntax import Edit, Node, Source, find_all
@@ -43,12 +43,14 @@ def read_v2(folder: Path) -> Iterator[Problem]:
     for name in sorted(name for name in names if not name.startswith(".")):
         interface, test = folder / f"{name}_ifc.txt", folder / f"{name}_test.sv"
         prompt, testbench = read_text(folder / f"{name}_prompt.txt"), read_text(test)
-        reference = rename(read_text(folder / f"{name}_ref.sv"), {"RefModule": "TopModule"})
+        model = read_text(folder / f"{name}_ref.sv")
+        reference = rename(model, {"RefModule": "TopModule"})
         header = read_text(interface) if interface.exists() else None
         try:
-            yield _problem(name, prompt, "TopModule", header, reference, testbench, "RefModule")
+            problem = _problem(name, prompt, "TopModule", header, reference, testbench, "RefModule")
         except InputError as error:
             raise InputError(f"{test}: {error}") from error
+        yield replace(problem, official=_official("verilog-eval-v2", test.name, testbench, {f"{name}_ref.sv": model}))
 
 
 def is_v1(row: dict[str, object]) -> bool:
@@ -65,6 +67,7 @@ def read_v1(path: Path) -> Iterator[Problem]:
             prompt = f"{descriptions[row.task_id].strip()}\n\n{row.prompt}"
             reference = row.prompt + row.canonical_solution
             problem = _problem(row.task_id, prompt, "top_module", row.prompt, reference, row.test, "reference_module")
+        problem = replace(problem, official=_official("verilog-eval-v1", TESTBENCH, row.test, {}))
         yield _reset_first(problem) if _is_machine(path) and special_case(row.task_id).seldom_reset else problem
 
 
@@ -121,6 +124,14 @@ def _problem(name: str, prompt: str, top: str, header: str | None, reference: st
         family=_family(name),
         input_limits=special_case(name).limits_under(prompt),
     )
+
+
+def _official(rule: str, name: str, test: str, others: dict[str, str]) -> OfficialTest:
+    """The benchmark was made for Icarus 12. Its `$dumpvars` names a signal before its declaration, which 13 refuses."""
+    source = Source(test)
+    calls = (call for call in find_all(source.root, K.InvocationExpression) if source.text(call.left) == "$dumpvars")
+    edits = [source.replace(call, "") for call in calls]
+    return OfficialTest(rule, {name: source.edited(edits), **others}, ("no-waveform-dump",) if edits else ())
 
 
 def _family(name: str) -> str:

@@ -38,10 +38,12 @@ _ENDED = "The design ended the simulation early."
 
 
 def judge(problem: Problem, design: Design, context: GradingContext) -> Verdict:
-    if refusal := compile_alone(problem, design, context):
-        return refusal
+    return compile_alone(problem, design, context) or run_services(problem, design.files)
+
+
+def run_services(problem: Problem, files: Mapping[str, str]) -> Verdict:
     services = [service.name for service in read_harness(problem.hidden).services]
-    with project(problem, design.files) as folder:
+    with project(problem, files) as folder:
         try:
             failures = [failure for name in services if (failure := _serve(folder, name))]
         finally:

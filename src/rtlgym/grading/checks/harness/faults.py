@@ -15,14 +15,14 @@ _MISSING_AT_BUILD = re.compile(r"Unable to find the root module \"(.*)\"|paramet
 
 
 def outright_failure(record: Record) -> Verdict | None:
-    return _cap(record) or _compile_error(record) or _missing_signal(record) or _early_end(record)
+    return cap_met(record) or _compile_error(record) or _missing_signal(record) or _early_end(record)
 
 
 def shortened(text: str, lines: int = 3, width: int = 300) -> str:
     return "\n".join(line[:width] for line in text.replace("/code/", "").strip().splitlines()[:lines])
 
 
-def _cap(record: Record) -> Verdict | None:
+def cap_met(record: Record) -> Verdict | None:
     if record.all("hang"):
         feedback = "The test waits for something that never comes: the design only repeats its earlier states."
         return Verdict(Status.RESOURCE_LIMIT, Stage.TEST, f"{feedback} Check its done, ready and valid outputs.")

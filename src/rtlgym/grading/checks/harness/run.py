@@ -38,6 +38,11 @@ class Runner:
         """Run the services in order, with `files` written over the context."""
         return self._run(files, {"RTLGYM_SEED": str(seed)})
 
+    def official_run(self, files: Mapping[str, str], seed: int) -> Record:
+        """As `run`, with only the shims without which nothing is built. A warm worker has them all loaded."""
+        with self.job(files) as job:
+            return self._serve_all(job, {"RTLGYM_SEED": str(seed), "RTLGYM_OFFICIAL": "1"}, None)
+
     def control_run(self, seed: int) -> Record:
         """The control run: an empty module stands for the design, and the tests are counted instead of run."""
         files = {name: self.problem.context.get(name, "") for name in self.problem.targets}

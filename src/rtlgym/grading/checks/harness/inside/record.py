@@ -14,6 +14,11 @@ def is_control_run() -> bool:
     return "RTLGYM_CONTROL_RUN" in os.environ
 
 
+def is_official_run() -> bool:
+    """This run is judged by exit status alone, as CVDP judges it."""
+    return "RTLGYM_OFFICIAL" in os.environ
+
+
 def note(event: str, log: str = "events", **facts: object) -> None:
     with Path(os.environ["RTLGYM_RECORD"], log).open("a") as file:
         file.write(json.dumps({"event": event, **facts}) + "\n")

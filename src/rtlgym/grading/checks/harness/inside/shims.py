@@ -9,6 +9,8 @@ from collections.abc import Generator
 from types import ModuleType
 from typing import Any
 
+from .record import is_official_run
+
 
 def for_runner(runner: Any) -> None:
     """bare-define: `defines={"NAME": None}`."""
@@ -17,8 +19,10 @@ def for_runner(runner: Any) -> None:
 
 
 def for_cocotb(cocotb: Any) -> None:
-    if not cocotb.__version__.startswith("1."):
-        _moved_names(cocotb)
+    if cocotb.__version__.startswith("1."):
+        return
+    _moved_names(cocotb)
+    if not is_official_run():
         _odd_clock_period()
         _one_bit_vector()
         _input_nets()

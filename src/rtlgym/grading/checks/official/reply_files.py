@@ -1,0 +1,48 @@
+"""From a reply to the files that a benchmark's tools get. The code stays as it was written: nothing is checked or mended.
+
+This reads untrusted text, so it runs in a sandboxed worker.
+"""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from rtlgym.formats.replies import Block, code_blocks, has_code, names_file
+from rtlgym.grading.admission.design import Code, Submission
+from rtlgym.verdict import Stage, Status, Verdict
+from rtlgym.verilog.names import unit_spans
+from rtlgym.verilog.syntax import Source
+
+
+def reply_files(code: Code, targets: tuple[str, ...], top: str | None, header: str | None) -> Submission:
+    """A target that the reply does not write is left out."""
+    blocks = code_blocks(code) if isinstance(code, str) else [Block(text, caption=name) for name, text in code.items()]
+    if not any(has_code(block.text) for block in blocks):
+        feedback = "The reply holds no Verilog module. Put one in a ```verilog fence."
+        return Submission(refusal=Verdict(Status.NO_CODE, Stage.EXTRACT, feedback))
+    files = {targets[0]: _one_file(blocks, top, header)} if len(targets) == 1 else _by_target(blocks, targets)
+    return Submission(files, well_formed=blocks[-1].closed)
+
+
+def _one_file(blocks: Sequence[Block], top: str | None, header: str | None) -> str:
+    """Every block that could be part of a source file, which a usage example or an excerpt could not."""
+    text = "\n".join(block.text for block in blocks if has_code(block.text) or _only_declares(block.text))
+    return text if header is None or top in _modules(text) else f"{header}\n{text}"
+
+
+def _only_declares(text: str) -> bool:
+    words = text.split()
+    return bool({"typedef", "`define", "`timescale"} & set(words)) and not Source(text).errors()
+
+
+def _by_target(blocks: Sequence[Block], targets: Sequence[str]) -> dict[str, str]:
+    files = {}
+    for block in blocks:
+        named = [target for target in targets if names_file(block, target)]
+        homes = [target for target in targets if PurePosixPath(target).stem in _modules(block.text)]
+        for target in ([target for target in named if target in homes] or named or homes)[:1]:
+            files[target] = block.text
+    return files
+
+
+def _modules(text: str) -> set[str]:
+    return {name for name, _, _ in unit_spans(text)}
