@@ -1,5 +1,6 @@
 """The episode record: one attempt by a policy at one problem."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
@@ -15,6 +16,19 @@ class StopReason(StrEnum):
     MAX_TOKENS = "max_tokens"
     MAX_TURNS = "max_turns"
     CONTEXT_FULL = "context_full"
+
+
+ToolCall = dict[str, Any]
+"""As in OpenAI's chat format: an `id`, and a `function` with its `name` and its `arguments` as JSON text."""
+
+
+@dataclass(frozen=True)
+class Tools:
+    """Functions on offer to a model whose server or chat template can call them."""
+
+    schemas: tuple[Mapping[str, Any], ...]
+    prompt: str
+    """What such a model is told in place of its turn's text, which explains another way to act."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +48,13 @@ class Turn:
     """All that the model read before a reply. Some renderers drop earlier thoughts, so it need not extend the last."""
     thinking: bool | None = None
     """On the prompt's turn, whether the model should reason first. None leaves that to its chat template."""
+    tools: Tools | None = None
+    """Also on the prompt's turn."""
+    calls: tuple[ToolCall, ...] = ()
+    results: tuple[str, ...] = ()
+    """One for each of the `calls` of the turn before. `text` has them all."""
+    token_count: int = 0
+    """The length of a reply whose tokens a server counts and does not give."""
 
     @property
     def mask(self) -> list[bool]:
@@ -61,6 +82,11 @@ class Episode:
         """The verdict on the last answer."""
         return self.verdicts[-1]
 
+    @property
+    def reply_tokens(self) -> int:
+        """How many tokens the policy wrote in all, or 0 where it does not tell."""
+        return sum(turn.token_count or len(turn.tokens) for turn in self.turns if turn.trained)
+
     def stop_if_disk_full(self) -> None:
         """A run must not log such an error for good: once there is room, it can play the episode again."""
         if not self.verdict.judged and mentions_full_disk(self.verdict.feedback):
@@ -74,7 +100,10 @@ class Episode:
             row["hinted"] = True
         turns = [turn for turn in self.turns if turn.role != "system"]
         if len(turns) > 2 or completion != turns[-1].text:
-            row["turns"] = [{"role": t.role, "text": t.text, "trained": t.trained} for t in turns[1:]]
+            row["turns"] = [
+                {"role": t.role, "text": t.text, "trained": t.trained} | ({"calls": list(t.calls)} if t.calls else {})
+                for t in turns[1:]
+            ]
         if with_prompt and len(turns) > 1:
             row["prompt"] = turns[0].text
         return row | self.verdict.to_dict()

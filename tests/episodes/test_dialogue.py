@@ -121,7 +121,7 @@ def test_code_in_an_agents_closing_remark_does_not_replace_its_files(grader):
 def test_an_agents_testbench_that_prints_like_a_failed_launch_stops_nothing(grader):
     testbench = 'module tb; initial begin $display("bwrap: no"); $fatal; end endmodule'
     _, results = Workspace(FILES).act(write(testbench, "verif/tb.sv") + "<run/>", grader)
-    assert "bwrap: no" in results
+    assert "bwrap: no" in results[-1]
 
 
 @pytest.mark.parametrize("end", ["<submit/>", Reply("", StopReason.CONTEXT_FULL), "<list/>"])

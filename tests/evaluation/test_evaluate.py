@@ -1,7 +1,9 @@
 import json
+from collections import Counter
 from dataclasses import replace
 
 import pytest
+import torch
 from tiny_models import RIGHT, WRONG, save_tiny_model, write_inverters
 
 from rtlgym.errors import InputError
@@ -89,3 +91,41 @@ def test_new_weights_at_an_old_path_or_a_changed_test_do_not_get_the_old_score(t
     write_inverters(tmp_path / "p.jsonl", 1, pass_pattern="ok", **fields)
     with pytest.raises(InputError, match=r"weights was .*problem_set was"):
         evaluate_model(folder, settings, tmp_path / "out", grader)
+
+
+def test_raising_the_samples_keeps_those_that_the_folder_has(tiny_llama, inverters, tmp_path, grader):
+    settings = EvalSettings(problems=inverters, samples=2, max_tokens=1)
+    evaluate_model(tiny_llama, settings, tmp_path, grader)
+    first = list(Run(tmp_path).rollouts)
+    for samples in (3, 5, 5):
+        summary = evaluate_model(tiny_llama, replace(settings, samples=samples), tmp_path, grader)
+    rows = list(Run(tmp_path).rollouts)
+    assert (rows[:24], set(Counter(row["id"] for row in rows).values())) == (first, {5})
+    assert (summary["incomplete"], "pass@5" in summary, summary["tokens"]) == (False, True, 1)
+    with pytest.raises(InputError, match="samples was 5 and is now 2"):
+        evaluate_model(tiny_llama, settings, tmp_path, grader)
+
+
+def test_raising_the_samples_takes_more_of_the_same_answers(answers, inverters, tmp_path, grader):
+    settings = EvalSettings(problems=inverters)
+    evaluate_answers(answers, replace(settings, samples=1), tmp_path / "out", grader)
+    whole = evaluate_answers(answers, settings, tmp_path / "whole", grader)
+    assert evaluate_answers(answers, settings, tmp_path / "out", grader) == whole
+
+
+@pytest.mark.parametrize("template", ["deepseek_r1_distill", "qwen3_thinking_2507"])
+def test_a_model_whose_template_opens_the_thought_answers_only_after_it(
+    tiny_model, template, inverters, tmp_path, grader
+):
+    model = open_model(tiny_model(template=template))
+    head = torch.nn.Linear(16, len(model.chat.tokenizer))
+    head.bias.data[model.chat.encode(RIGHT)[0]] = 100  # Whatever it reads, it writes the right design.
+    model.network.lm_head = head
+    closing = len(model.chat.encode(model.chat.thought_end))
+    cases = {"cut": {}, "off": {"thinking": False}, "budget": {"thinking_budget": 1, "max_tokens": 2 + closing}}
+    scores = {}
+    for name, flags in cases.items():
+        settings = EvalSettings(problems=inverters, ids=("p0",), **{"max_tokens": 1} | flags)
+        summary = evaluate_policy(choose_problems(settings, grader), model, settings, tmp_path / name, grader)
+        scores[name] = summary["pass@1"]
+    assert scores == {"cut": 0, "off": 1, "budget": 1}

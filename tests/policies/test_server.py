@@ -9,17 +9,18 @@ from pathlib import Path
 import httpx
 import pytest
 from chat_server import completion
-from tiny_models import RIGHT, WRONG
+from tiny_models import INVERTER, RIGHT, WRONG
 
 from rtlgym.episode import Turn
 from rtlgym.errors import InputError
-from rtlgym.evaluation.evaluate import choose_problems, evaluate_policy
+from rtlgym.evaluation.evaluate import choose_problems, evaluate_answers, evaluate_policy
 from rtlgym.evaluation.models import open_policy
 from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.policies.policy import Sampling
 from rtlgym.runs.folder import Run
 
-FAULTS = [429, 500, completion(""), completion(None), {"choices": []}, b"<html>", "hang up", "stall"]
+BROKEN_OFF = completion(WRONG, "error")
+FAULTS = [429, 500, BROKEN_OFF, completion(""), completion(None), {"choices": []}, b"<html>", "hang up", "stall"]
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_a_request_that_fails_once_is_tried_again(chat_server, score, fault):
     assert (summary["pass@1"], summary["incomplete"]) == (1, False)
 
 
-@pytest.mark.parametrize("fault", [500, 400, completion(" ")], ids=str)
+@pytest.mark.parametrize("fault", [500, 400, 402, BROKEN_OFF, completion(" ")], ids=str)
 def test_what_stays_missing_is_bounded_and_a_rerun_asks_for_nothing_else(chat_server, score, fault, tmp_path):
     answers = {"Invert one top(a,y)": fault, "Invert two top(a,y)": completion(WRONG)}
     chat_server.answer = lambda prompt: answers.get(prompt, completion(RIGHT))
@@ -73,8 +74,9 @@ def test_a_stalled_request_holds_back_no_other(chat_server, score, tmp_path):
     assert list(Run(tmp_path).rollouts)[-1]["id"] == "p0"
 
 
-def test_a_server_that_is_down_is_not_asked_for_every_sample(chat_server, score):
-    chat_server.answer = lambda prompt: 503
+@pytest.mark.parametrize("status", [503, 402])
+def test_a_server_that_is_down_or_unpaid_is_not_asked_for_every_sample(chat_server, score, status):
+    chat_server.answer = lambda prompt: status
     summary = score(samples=50, retries=0)
     assert (summary["missing"], summary["bounds"]["pass@1"]) == (600, [0, 1])
     assert len(chat_server.requests) < 30
@@ -130,7 +132,8 @@ def test_evaluation_runs_against_the_server_of_transformers(tiny_llama, inverter
 
 
 def test_an_episode_that_outgrows_the_servers_context_ends_with_its_last_answer(chat_server, score, tmp_path):
-    chat_server.answer = lambda prompt: 400 if "samples are wrong" in prompt else completion(WRONG)
+    too_long = (400, "This model's maximum context length is 96 tokens. Lower max_tokens.")
+    chat_server.answer = lambda prompt: too_long if "samples are wrong" in prompt else completion(WRONG)
     assert score(ids=("p0",), max_turns=3)["statuses"] == {"mismatch": 1}
     assert [row["stop_reason"] for row in Run(tmp_path).rollouts] == ["context_full"]
 
@@ -140,3 +143,113 @@ def test_a_prompt_with_half_of_a_surrogate_pair_is_sent(chat_server):
     server = open_policy("teacher", EvalSettings(problems="unused", base_url=chat_server.url))
     [reply] = server.reply([(Turn("user", "a \ud800 b"),)], Sampling(16, 0.0, 0))
     assert reply.text == "a ? b"
+
+
+def test_any_other_400_in_a_later_turn_leaves_the_sample_missing(chat_server, score):
+    chat_server.answer = lambda prompt: (400, "Try later.") if "samples are wrong" in prompt else completion(WRONG)
+    summary = score(ids=("p0",), max_turns=3, system_prompt="Be brief.")
+    assert (summary["missing"], summary["statuses"]) == (1, {})
+
+
+def like_gpt_5(request):
+    if "max_tokens" in request:
+        return 400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+    if request.get("temperature", 1) != 1:
+        return 400, "Unsupported value: 'temperature' takes only the default."
+
+
+def like_gemini(request):
+    return (400, 'Unknown name "seed": Cannot find field.') if "seed" in request else None
+
+
+def saying_no_more(request):
+    return (400, "Invalid argument.") if request.keys() & {"seed", "temperature"} else None
+
+
+@pytest.mark.parametrize(
+    ("refuse", "sent"),
+    [
+        (like_gpt_5, {"max_completion_tokens", "seed"}),
+        (like_gemini, {"max_tokens", "temperature"}),
+        (saying_no_more, {"max_tokens"}),
+    ],
+)
+def test_what_was_not_asked_for_is_left_out_once_the_server_refuses_it(chat_server, score, refuse, sent, capsys):
+    chat_server.refuse, chat_server.answer = refuse, lambda prompt: completion(RIGHT)
+    summary = score(retries=0, concurrency=1)
+    assert (summary["pass@1"], len(chat_server.requests) <= 14) == (1, True)
+    assert chat_server.requests[-1].keys() - {"model", "messages", "authorization"} == sent
+    assert ("temperature" in summary["omitted"]) == ("temperature" not in sent)
+    assert "The server does not take" in capsys.readouterr().err
+
+
+def test_what_was_asked_for_is_never_left_out(chat_server, score):
+    chat_server.refuse, chat_server.answer = like_gpt_5, lambda prompt: completion(RIGHT)
+    with pytest.raises(InputError, match="refuses `temperature`; change --temperature"):
+        score(temperature=0.2)
+
+
+def test_the_flags_reach_the_server_and_its_count_of_tokens_the_summary(chat_server, cli, inverters, tmp_path):
+    chat_server.answer = lambda prompt: completion(RIGHT) | {"usage": {"completion_tokens": 21}}
+    (tmp_path / "template.txt").write_text("Question: {prompt}")
+    flags = ["--top-p", 0.9, "--no-thinking", "--thinking-budget", 50, "--system-prompt", "Be brief.", "--id", "p0"]
+    flags += ["--prompt-template", tmp_path / "template.txt", "--extra-body", '{"top_k": 20, "seed": null}', "--json"]
+    result = cli("eval", inverters, "--model", "m", "--base-url", chat_server.url, "-o", tmp_path / "out", *flags)
+    assert json.loads(result.stdout)["tokens"] == 21
+    [request] = chat_server.requests
+    assert [message["content"] for message in request["messages"]] == ["Be brief.", "Question: Invert one top(a,y)"]
+    assert (request["top_p"], request["top_k"], request["thinking_token_budget"]) == (0.9, 20, 50)
+    assert (request["chat_template_kwargs"]["enable_thinking"], "seed" in request) == (False, False)
+    assert next(iter(Run(tmp_path / "out").rollouts))["prompt"] == "Question: Invert one top(a,y)"
+
+
+DRAFT = f"Let me try this.\n{RIGHT}\nBut wait"
+
+
+@pytest.mark.parametrize(
+    ("reply", "short_answer", "passes"),
+    [
+        (completion(DRAFT, "length"), completion("Easy.</think>OK"), False),
+        (completion(RIGHT, "length"), completion("Easy.</think>OK"), False),
+        (completion(DRAFT, "length"), completion("Hm", "length"), False),
+        (completion(DRAFT, "length"), completion("OK"), True),
+        (completion(RIGHT, "length"), 500, True),
+        (completion(f"{WRONG}</think>{RIGHT} It", "length"), None, True),
+        (completion(None, "stop", reasoning_content=DRAFT), None, False),
+        (completion(RIGHT, "length", reasoning=WRONG), None, True),
+    ],
+)
+def test_code_counts_only_outside_a_thought_even_if_the_template_opened_it(
+    chat_server, score, reply, short_answer, passes, tmp_path, inverters, grader
+):
+    chat_server.answer = lambda prompt: reply if "Invert" in prompt else short_answer
+    summary = score(ids=("p0", "p1"))
+    assert (summary["pass@1"], summary["missing"]) == (passes, 0)
+    again = EvalSettings(problems=inverters, ids=("p0", "p1"))
+    assert evaluate_answers(Run(tmp_path).rollouts.path, again, tmp_path / "again", grader)["pass@1"] == passes
+
+
+def call(name, **arguments):
+    return {"id": f"id-{name}", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+
+
+def test_an_agent_acts_by_the_servers_tool_calls(chat_server, score):
+    first = [call("write_file", path="design.sv", content=INVERTER), call("read_file"), call("list_files")]
+    replies = iter([first, [call("submit")]])
+    chat_server.answer = lambda prompt: completion(None, "tool_calls", tool_calls=next(replies))
+    assert score(ids=("p0",), agent=True)["pass@1"] == 1
+    prompt, calls, *results = chat_server.requests[-1]["messages"]
+    assert ("<write" in prompt["content"], calls["tool_calls"]) == (False, first)
+    assert [(result["tool_call_id"], result["content"]) for result in results] == [
+        ("id-write_file", "Wrote design.sv."),
+        ("id-read_file", "read_file needs a string for path."),
+        ("id-list_files", "design.sv"),
+    ]
+
+
+def test_an_agent_acts_by_tags_where_the_server_has_no_tools(chat_server, score):
+    refusal = (400, '"auto" tool choice requires --enable-auto-tool-choice')
+    chat_server.refuse = lambda request: "tools" in request and refusal
+    chat_server.answer = lambda prompt: completion(f'<write path="design.sv">{INVERTER}</write><submit/>')
+    assert score(ids=("p0",), agent=True)["pass@1"] == 1
+    assert "<write" in chat_server.requests[-1]["messages"][0]["content"]

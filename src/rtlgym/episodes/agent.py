@@ -6,33 +6,29 @@ The files live in memory. The hidden test is never among them, and its verdict i
 import json
 import posixpath
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
+from rtlgym.episode import ToolCall, Tools
+from rtlgym.episodes.actions import SCHEMAS, TAGS, Action, called_action, tagged_actions
 from rtlgym.episodes.agent_simulation import simulate_files
 from rtlgym.episodes.prompts import opening_turns
 from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.formats.replies import code_blocks, has_code
 from rtlgym.grading.grader import Grader
+from rtlgym.policies.context_window import encodable
 from rtlgym.policies.policy import Conversation
 from rtlgym.problem import Problem
 
-_ACTIONS = """Act by writing these tags. You may use several in one reply, and you will see their results.
-<list/> lists the files.
-<read>PATH</read> shows a file.
-<write path="PATH">TEXT</write> creates or replaces a file.
-<run>PATH</run> compiles the design with the testbench at PATH, and simulates it. <run/> takes the first testbench.
-<submit/> ends the task."""
-_ACTION = re.compile(
-    r"<(?P<bare>list|run|submit) ?/>"
-    r"|<(?P<verb>read|run)>(?P<name>[^<]{0,300})</(?P=verb)>"
-    r"""|<write path=["'](?P<path>[^"'<>]{0,300})["']>(?P<text>(?:(?!</?write\b).)*+)</write>""",
-    re.DOTALL,
-)
 _MAX_ACTIONS, _MAX_FILES, _MAX_SHOWN_CHARS = 16, 200, 100_000
 
 
 def agent_prompt_turns(problem: Problem, settings: EpisodeSettings) -> Conversation:
     goal = f"You work in a folder of files. These will be tested when you submit: {', '.join(problem.targets)}."
-    return opening_turns(f"{problem.prompt.strip()}\n\n{goal}\n{_ACTIONS}", settings)
+    task = f"{problem.prompt.strip()}\n\n{goal}"
+    *system, tagged = opening_turns(f"{task}\n{TAGS}", settings)
+    native = opening_turns(f"{task}\nAct by calling the tools.", settings)[-1].text
+    return (*system, replace(tagged, tools=Tools(SCHEMAS, native)))
 
 
 class Workspace:
@@ -41,31 +37,32 @@ class Workspace:
         self._files = dict(problem.context)
         self._written: dict[str, str] = {}
 
-    def act(self, reply: str, grader: Grader) -> tuple[str, str | None]:
-        """Carry out a reply. Returns the answer as it now stands, and the results, or None once the agent is done."""
-        results, submitted = [], False
-        actions = list(_ACTION.finditer(reply.rpartition("</think>")[2].partition("<think>")[0]))
+    def act(self, reply: str, grader: Grader, calls: Sequence[ToolCall] = ()) -> tuple[str, list[str] | None]:
+        """Carry out a reply. Returns the answer as it now stands, and each action's result, or None once it is done."""
+        actions = [called_action(call) for call in calls] or tagged_actions(reply)
         if not actions and any(has_code(block.text) for block in code_blocks(reply)):
             # A model may simply answer. Once it has written files, a fence is only a remark on them.
             return self._answer() or reply, None
+        results = []
         for action in actions[:_MAX_ACTIONS]:
-            if submitted := action["bare"] == "submit":
-                break
+            if action.verb == "submit":
+                return self._answer(), None
             results.append(self._perform(action, grader))
-        if len(actions) > _MAX_ACTIONS:
-            results.append(f"Only the first {_MAX_ACTIONS} actions of a reply are carried out.")
-        return self._answer(), None if submitted else "\n\n".join(results) or f"That reply had no action. {_ACTIONS}"
+        skipped = len(calls) - _MAX_ACTIONS if calls else len(actions) > _MAX_ACTIONS  # Each call needs a result.
+        results += [f"Only the first {_MAX_ACTIONS} actions of a reply are carried out."] * skipped
+        return self._answer(), results or [f"That reply had no action. {TAGS}"]
 
     def _answer(self) -> str:
         return json.dumps({"code": [{name: text} for name, text in self._written.items()]}) if self._written else ""
 
-    def _perform(self, action: re.Match[str], grader: Grader) -> str:
-        verb = action["bare"] or action["verb"] or "write"
-        name = posixpath.normpath((action["name"] or action["path"] or "").strip().removeprefix("/code/"))
+    def _perform(self, action: Action, grader: Grader) -> str:
+        verb, name = action.verb, posixpath.normpath(action.path.strip().removeprefix("/code/"))
+        if verb == "invalid":
+            return action.text
         if verb == "list":
             return "\n".join(sorted(self._files)) or "There are no files yet."
         if verb == "write":
-            return self._write(name, action["text"])
+            return self._write(name, encodable(action.text))
         if verb == "run" and name == ".":
             return simulate_files(self._files, None, self._problem.defines, grader.context)
         if name not in self._files:

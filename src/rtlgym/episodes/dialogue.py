@@ -51,25 +51,25 @@ class Dialogue:
         text = (last.text if last.role == "assistant" else "") + reply.text
         known = sum(len(turn.tokens) for turn in self._turns)
         self._turns[-1] = replace(last, tokens=reply.prompt_tokens[known:])
-        self._turns.append(
-            Turn("assistant", reply.text, True, reply.tokens, reply.forced, reply.logprobs, reply.prompt_tokens)
-        )
+        calls = reply.calls if self._workspace else ()
+        sampled = Turn("assistant", reply.text, True, reply.tokens, reply.forced, reply.logprobs, reply.prompt_tokens)
+        self._turns.append(replace(sampled, calls=calls, token_count=reply.token_count))
 
         self._answer, self._grader = text, grader
         if self._workspace:
-            self._answer, response = self._workspace.act(text, grader)
+            self._answer, response = self._workspace.act(text, grader, calls)
         else:
             self._verdicts.append(verdict := grader.grade(self.problem, text))
             failed = verdict.judged and verdict.status not in (Status.PASSED, Status.UNTESTED)
             cut_off = reply.stop_reason is StopReason.MAX_TOKENS
-            response = repair_request(self.problem, verdict, cut_off) if failed else None
+            response = [repair_request(self.problem, verdict, cut_off)] if failed else None
 
         if response is None or self._settings.max_turns == 1:
             self._end(reply.stop_reason)
         elif sum(turn.trained for turn in self._turns) == self._settings.max_turns:
             self._end(StopReason.MAX_TURNS if reply.stop_reason is StopReason.FINISHED else reply.stop_reason)
         else:
-            self._turns.append(Turn("user", response))
+            self._turns.append(Turn("user", "\n\n".join(response), results=tuple(response) if calls else ()))
 
     async def react_async(self, reply: Reply, grader: Grader) -> None:
         await asyncio.wrap_future(grader.submit(lambda: self.react(reply, grader)))

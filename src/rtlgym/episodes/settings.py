@@ -22,13 +22,14 @@ class EpisodeSettings:
     """The wording around a problem's prompt, which takes the place of `{prompt}`."""
     thinking: bool | None = None
 
-    def __post_init__(self) -> None:
-        if self.prompt_template is not None and not PROMPT_FIELD.search(self.prompt_template):
-            raise InputError("--prompt-template must hold {prompt}, or name a file that does")
-
     @classmethod
     def of(cls, max_turns: int | None, agent: bool, **wording: Any) -> "EpisodeSettings":
         return cls(max_turns or (_AGENT_TURNS if agent else 1), agent, **wording)
 
 
 ONE_TURN = EpisodeSettings()
+
+
+def check_template(template: str | None) -> None:
+    if template is not None and not PROMPT_FIELD.search(template):
+        raise InputError("--prompt-template must hold {prompt}, or name a file that does")

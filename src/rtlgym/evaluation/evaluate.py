@@ -1,10 +1,11 @@
 """An evaluation and its folder. Each sample is logged as soon as it is graded, so a rerun plays only the rest."""
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import tee
+from itertools import pairwise, tee
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from rtlgym.evaluation.scores import summarise
 from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.formats.answers import read_answers
 from rtlgym.grading.grader import Grader
-from rtlgym.policies.policy import Policy, Sampling
+from rtlgym.policies.policy import Policy
 from rtlgym.problem import Problem
 from rtlgym.problems.sources import families_in, is_generated, load_answers, load_problems
 from rtlgym.problems.tasks.derive import derive
@@ -39,24 +40,29 @@ def evaluate_policy(
     """Score `policy` into `folder`, and return the summary."""
     check_prompts(problems, policy, settings.max_tokens, settings.episode_settings)
     grader.prepare(problems)
-    sampling, samples = (
-        Sampling(settings.max_tokens, settings.sampling_temperature, settings.seed),
-        settings.samples or 1,
-    )
-    repeated = [problem for problem in problems for _ in range(samples)]
-    stored = {
+    samples, before = settings.samples or 1, Run(folder).stored_settings()
+    # Each raise of --samples adds a block of sample numbers after those that the folder has.
+    counts = before.get("sample_counts") or [before.get("samples") or samples]
+    counts = [*(count for count in counts if count < samples), samples]
+    repeated = [problem for low, high in pairwise([0, *counts]) for problem in problems for _ in range(low, high)]
+    stored = asdict(settings) | {
         "model": policy.name,
         "weights": _weights_hash(Path(policy.name)),
         "samples": samples,
-        "temperature": sampling.temperature,
+        "sample_counts": counts,
+        "temperature": settings.sampling_temperature,
+        "problem_set": fingerprint(problems),
     }
-    stored = asdict(settings) | stored | {"problem_set": fingerprint(problems)}
-    with claim(folder, "eval", stored, grader.versions(), settings.free_on_resume) as run:
-        done = _resume(run, len(repeated))
-        _record(
-            run, repeated, sample_episodes(repeated, policy, grader, sampling, settings.episode_settings, done), done
-        )
-        run.write_summary(summary := summarise(problems, run.rollouts, samples))
+    free = [*settings.free_on_resume, "sample_counts", *["samples"] * (samples > (before.get("samples") or 0))]
+    with claim(folder, "eval", stored, grader.versions(), free, defaults=settings.defaults()) as run:
+        omitted = set((run.summary() or {}).get("omitted", ()))
+        done = _resume(run, repeated)
+        episodes = sample_episodes(repeated, policy, grader, settings.sampling, settings.episode_settings, done)
+        _record(run, repeated, episodes, done)
+        summary = summarise(problems, run.rollouts, samples)
+        if settings.base_url:
+            summary["omitted"] = sorted(omitted.union(getattr(policy, "omitted", None) or ()))
+        run.write_summary(summary)
         return summary
 
 
@@ -75,11 +81,11 @@ def evaluate_answers(path: Path, settings: EvalSettings, folder: Path, grader: G
         offered, problems = load_answers(settings.problems, str(path)), choose_problems(settings, grader)
     chosen = {problem.id: problem for problem in problems}
 
-    def answers() -> Iterator[tuple[Problem, str]]:
+    def answers(most: int | None = settings.samples) -> Iterator[tuple[Problem, str]]:
         seen: Counter[str] = Counter()
         for problem, reply in offered:
             seen[problem.id] += 1
-            if problem.id in chosen and (settings.samples is None or seen[problem.id] <= settings.samples):
+            if problem.id in chosen and (most is None or seen[problem.id] <= most):
                 yield problem, reply
 
     answered = [chosen[problem.id] for problem, _ in answers()]
@@ -88,10 +94,14 @@ def evaluate_answers(path: Path, settings: EvalSettings, folder: Path, grader: G
     if left_out := len(offered) - len(answered):
         notice(f"Left out {left_out} of {len(offered)} answers: to other problems, or past --samples.")
     grader.prepare(answered)
-    stored = {"answers": str(path), "answer_set": short_hash([problem.id, reply] for problem, reply in answers())}
-    stored = asdict(settings) | stored | {"problem_set": fingerprint(problems)}
-    with claim(folder, "eval-answers", stored, grader.versions(), (*settings.free_on_resume, "answers")) as run:
-        done = _resume(run, len(answered))
+    stored = {"answers": str(path), "answer_set": _answers_hash(answers()), "problem_set": fingerprint(problems)}
+    free, before = [*settings.free_on_resume, "answers"], Run(folder).stored_settings()
+    fewer = before.get("samples")
+    if fewer and fewer < (settings.samples or math.inf) and before.get("answer_set") == _answers_hash(answers(fewer)):
+        free += ["samples", "answer_set"]
+    stored = asdict(settings) | stored
+    with claim(folder, "eval-answers", stored, grader.versions(), free, defaults=settings.defaults()) as run:
+        done = _resume(run, answered)
         left, graded = tee(item for item in enumerate(answers()) if item[0] not in done)
         verdicts = zip(left, grader.grade_many(answer for _, answer in graded), strict=True)
         _record(
@@ -99,6 +109,10 @@ def evaluate_answers(path: Path, settings: EvalSettings, folder: Path, grader: G
         )
         run.write_summary(summary := summarise(problems, run.rollouts))
         return summary
+
+
+def _answers_hash(answers: Iterable[tuple[Problem, str]]) -> str:
+    return short_hash([problem.id, reply] for problem, reply in answers)
 
 
 def _weights_hash(folder: Path) -> str:
@@ -110,11 +124,14 @@ def _weights_hash(folder: Path) -> str:
     return short_hash(digests)
 
 
-def _resume(run: Run, total: int) -> set[int]:
-    run.rollouts.keep_while(lambda row: True)
+def _resume(run: Run, problems: Sequence[Problem]) -> set[int]:
+    """More of a file's answers can move the later ones to other numbers, and those are graded again."""
+    run.rollouts.keep_while(lambda row: row["sample"] < len(problems) and problems[row["sample"]].id == row["id"])
     done = {row["sample"] for row in run.rollouts}
     if done:
-        notice(f"{run.path} already holds {len(done)} of {total} samples.")
+        notice(f"{run.path} already holds {len(done)} of {len(problems)} samples.")
+    if len(done) < len(problems):
+        run.summary_path.unlink(missing_ok=True)
     return done
 
 
@@ -124,6 +141,8 @@ def _record(run: Run, problems: Sequence[Problem], episodes: Iterable[tuple[int,
     for index, episode in progress(episodes, len(problems) - len(done), "Evaluating"):
         episode.stop_if_disk_full()
         row = {"sample": index} | episode.to_dict(with_prompt=episode.problem_id not in prompted)
+        if episode.reply_tokens:
+            row["tokens"] = episode.reply_tokens
         if episode.problem_id not in prompted:
             row.setdefault("prompt", prompt_turns(problems[index])[0].text)
             prompted.add(episode.problem_id)

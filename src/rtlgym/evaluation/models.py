@@ -11,7 +11,8 @@ def open_policy(name: str, settings: EvalSettings) -> Policy:
     if settings.base_url:
         from rtlgym.policies.server import Server
 
-        return Server(name, settings.base_url, settings.concurrency, settings.retries, settings.server_timeout)
+        limits = (settings.concurrency, settings.retries, settings.server_timeout)
+        return Server(name, settings.base_url, *limits, settings.extra_body, settings.temperature is not None)
     if settings.backend == "tinker" or is_on_tinker(name):
         return open_tinker(name, settings.renderer_name, settings.server_timeout)
     return open_model(name)

@@ -14,7 +14,7 @@ from rtlgym.evaluation.evaluate import choose_problems
 from rtlgym.evaluation.samples import sample_episodes
 from rtlgym.evaluation.settings import EvalSettings, Split
 from rtlgym.grading.grader import Grader
-from rtlgym.policies.policy import Policy, Sampling
+from rtlgym.policies.policy import Policy
 from rtlgym.progress import progress
 from rtlgym.rewards import Reward
 
@@ -40,7 +40,7 @@ def probe(policy: Policy, settings: ProbeSettings, reward: Reward, grader: Grade
     check_prompts(problems, policy, settings.max_tokens, settings.episode_settings)
     grader.prepare(problems)
     repeated = [problem for problem in problems for _ in range(settings.group_size)]
-    sampling = Sampling(settings.max_tokens, settings.sampling_temperature, settings.seed)
+    sampling = settings.sampling
     played = dict(
         progress(
             sample_episodes(repeated, policy, grader, sampling, settings.episode_settings), len(repeated), "Probing"

@@ -33,12 +33,17 @@ class Tally:
     passed: int = 0
     compiled: int = 0
     cut_off: int = 0
+    tokens: int = 0
+    counted: int = 0
+    """The samples whose tokens are known."""
 
     def add(self, row: Mapping[str, Any]) -> None:
         self.samples += 1
         self.passed += row["passed"]
         self.compiled += row["stage"] == Stage.TEST
         self.cut_off += row["stop_reason"] == StopReason.MAX_TOKENS
+        self.tokens += row.get("tokens", 0)
+        self.counted += "tokens" in row
 
 
 def summarise(
@@ -86,11 +91,12 @@ def summarise(
 
 def _scores(tallies: Sequence[Tally], ks: Sequence[int], planned: int | None) -> dict[str, Any]:
     each = {f"pass@{k}": [pass_at_k(planned or t.samples, t.passed, k) for t in tallies] for k in ks}
-    samples = sum(tally.samples for tally in tallies)
+    samples, counted = sum(tally.samples for tally in tallies), sum(tally.counted for tally in tallies)
     return {name: fmean(scores) for name, scores in each.items()} | {
         "intervals": {name: list(share_interval(scores)) for name, scores in each.items()},
         "problems": len(tallies),
         "samples": samples,
         "compiled": sum(tally.compiled for tally in tallies) / max(1, samples),
         "cut_off": sum(tally.cut_off for tally in tallies) / max(1, samples),
+        "tokens": sum(tally.tokens for tally in tallies) / counted if counted else None,
     }

@@ -1,11 +1,12 @@
 """The settings of an evaluation."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
-from rtlgym.episodes.settings import EpisodeSettings
+from rtlgym.episodes.settings import EpisodeSettings, check_template
 from rtlgym.errors import InputError
 from rtlgym.grading.settings import GraderSettings, SimulatorName
+from rtlgym.policies.policy import Sampling, check_sampling
 from rtlgym.policies.tinker import SERVER_TIMEOUT
 from rtlgym.runs.settings import Settings
 
@@ -24,7 +25,12 @@ class EvalSettings(Settings):
     samples: int | None = None
     """Replies for each problem. By default one from a model, and all of those in a file."""
     temperature: float | None = None
+    top_p: float | None = None
     max_tokens: int = 1024
+    thinking: bool | None = None
+    thinking_budget: int | None = None
+    system_prompt: str | None = None
+    prompt_template: str | None = None
     tasks: tuple[str, ...] = ()
     max_turns: int | None = None
     agent: bool = False
@@ -33,6 +39,7 @@ class EvalSettings(Settings):
     backend: Backend = "trl"
     renderer_name: str | None = None
     base_url: str | None = None
+    extra_body: dict[str, Any] | None = None
     concurrency: int = 8
     retries: int = 4
     server_timeout: float = SERVER_TIMEOUT
@@ -43,7 +50,11 @@ class EvalSettings(Settings):
         self._require(1, "concurrency", most=1024)
         self._require(0, "temperature", "retries")
         self._require(0.1, "server_timeout")
+        check_sampling(self.max_tokens, self.top_p, self.thinking_budget)
+        check_template(self.prompt_template)
         self.grader_settings()
+        if self.extra_body and not self.base_url:
+            raise InputError("--extra-body is for an OpenAI-compatible server; give its --base-url")
         if self.base_url and self.backend == "tinker":
             raise InputError("--base-url is for an OpenAI-compatible server; Tinker's address is TINKER_BASE_URL")
 
@@ -52,7 +63,12 @@ class EvalSettings(Settings):
 
     @property
     def episode_settings(self) -> EpisodeSettings:
-        return EpisodeSettings.of(self.max_turns, self.agent)
+        wording = {"system_prompt": self.system_prompt, "prompt_template": self.prompt_template}
+        return EpisodeSettings.of(self.max_turns, self.agent, thinking=self.thinking, **wording)
+
+    @property
+    def sampling(self) -> Sampling:
+        return Sampling(self.max_tokens, self.sampling_temperature, self.seed, self.top_p or 1.0, self.thinking_budget)
 
     @property
     def sampling_temperature(self) -> float:

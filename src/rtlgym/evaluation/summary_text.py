@@ -16,6 +16,7 @@ def describe(summary: Mapping[str, Any]) -> str:
     lines.append(
         f"{summary['problems']} problems, {summary['samples']} samples: "
         f"{summary['compiled']:.0%} compile, {summary['cut_off']:.0%} were cut off."
+        + (f" A sample has {summary['tokens']:.0f} tokens on average." if summary.get("tokens") else "")
     )
     apart = {
         "problems with no answer": summary["unanswered"],

@@ -1,10 +1,11 @@
 """Whether a conversation fits a model's context, for every policy that knows its tokens. Nothing here cuts a text."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from typing import Any
 
+from rtlgym.episode import ToolCall
 from rtlgym.errors import InputError
 from rtlgym.policies.policy import Conversation, Reply
 from rtlgym.policies.reasoning import split_thought
@@ -83,12 +84,32 @@ class ContextWindow(ABC):
             )
 
 
-def as_messages(conversation: Conversation) -> list[dict[str, Any]]:
-    """The turns as chat messages. A hint and the rest of its reply are one message."""
-    return [
-        {"role": role, "content": encodable("".join(turn.text for turn in turns))}
-        for role, turns in groupby(conversation, key=lambda turn: turn.role)
-    ]
+def as_messages(conversation: Conversation, tools: bool = False) -> list[dict[str, Any]]:
+    """The turns as chat messages, for a model that is offered the prompt's `tools` or is not."""
+    messages: list[dict[str, Any]] = []
+    for turn in conversation:
+        if turn.results:
+            messages += [
+                {
+                    "role": "tool",
+                    "tool_call_id": call["id"],
+                    "name": call["function"]["name"],
+                    "content": encodable(text),
+                }
+                for call, text in zip(messages[-1]["tool_calls"], turn.results, strict=True)
+            ]
+            continue
+        text = encodable(turn.tools.prompt if tools and turn.tools else turn.text)
+        if messages and messages[-1]["role"] == turn.role:  # A hint and the rest of its reply.
+            text = messages.pop()["content"] + text
+        messages.append({"role": turn.role, "content": text} | ({"tool_calls": list(turn.calls)} if turn.calls else {}))
+    return messages
+
+
+def tool_call(number: int, name: str, arguments: Any) -> ToolCall:
+    """A call that came with no id. Mistral's templates want one of nine characters."""
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    return {"id": f"call{number:05}", "type": "function", "function": {"name": name, "arguments": text}}
 
 
 def encodable(text: str) -> str:

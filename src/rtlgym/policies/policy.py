@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
-from rtlgym.episode import StopReason, Turn
+from rtlgym.episode import StopReason, ToolCall, Turn
 from rtlgym.errors import InputError
 
 Conversation = tuple[Turn, ...]
@@ -52,7 +52,9 @@ class Reply:
     tokens: tuple[int, ...] = ()
     forced: range = range(0)
     logprobs: tuple[float, ...] = ()
-    """These two are as in `Turn`."""
+    calls: tuple[ToolCall, ...] = ()
+    token_count: int = 0
+    """These four are as in `Turn`."""
 
 
 class NoReply(Exception):

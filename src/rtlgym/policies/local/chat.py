@@ -1,16 +1,22 @@
 """Conversations as tokens, through the model's chat template. Nothing here cuts a text."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Any
 
 from jinja2 import TemplateError
-from trl.chat_template_utils import get_chat_template_end_of_turn_token_id
+from trl.chat_template_utils import (
+    add_response_schema,
+    get_chat_template_end_of_turn_token_id,
+    parse_response,
+    supports_tool_calling,
+)
 
-from rtlgym.episode import StopReason, Turn
+from rtlgym.episode import StopReason, ToolCall, Turn
 from rtlgym.errors import InputError
-from rtlgym.policies.context_window import ContextWindow, Tokens, as_messages
+from rtlgym.policies.context_window import ContextWindow, Tokens, as_messages, tool_call
 from rtlgym.policies.local.thought_format import ThoughtFormat
 from rtlgym.policies.policy import Conversation, Reply, prompt_of
 from rtlgym.policies.reasoning import CLOSE, OPEN, split_thought, thinking_switch
@@ -55,8 +61,10 @@ class ChatTemplate(ContextWindow):
         known = tuple(token for turn in earlier for token in turn.tokens)
         if not known:
             return self.encode(self._prompt(conversation))
-        exchange = (replace(prompt_of(conversation), text="?"), Turn("assistant", _MARK), last)
-        added = self.encode(self._prompt(exchange).partition(_MARK)[2])
+        question = replace(prompt_of(conversation), text="?")
+        if last.results:
+            return known + self._after_calls(question, earlier[-1], last)
+        added = self.encode(self._prompt((question, Turn("assistant", _MARK), last)).partition(_MARK)[2])
         # A reply that was not cut off has closed its own turn.
         return known + added[known[-1] in self.stop_tokens and added[0] in self.stop_tokens :]
 
@@ -77,7 +85,9 @@ class ChatTemplate(ContextWindow):
         text = self.thoughts.read(self.end_of(prompt), self.decode(tokens))
         for mark in {self._special[token] for token in self._special.keys() & tokens} - {OPEN, CLOSE}:
             text = text.replace(mark, "")
-        return Reply(text, StopReason.MAX_TOKENS if cut_off else StopReason.FINISHED, prompt, tuple(tokens))
+        reason = StopReason.MAX_TOKENS if cut_off else StopReason.FINISHED
+        calls = self._calls(prompt, tokens) if not cut_off and split_thought(text)[1] is not None else ()
+        return Reply(text, reason, prompt, tuple(tokens), calls=calls)
 
     @property
     def thought_end(self) -> str:
@@ -90,19 +100,50 @@ class ChatTemplate(ContextWindow):
     def _special(self) -> dict[int, str]:
         return {index: token.content for index, token in self.tokenizer.added_tokens_decoder.items() if token.special}
 
+    @cached_property
+    def _tool_parser(self) -> Any:
+        """A copy of the tokenizer that reads tool calls, or None unless the template offers tools and shows results."""
+        parser = copy(self.tokenizer)
+        try:
+            if not getattr(parser, "response_template", None):
+                add_response_schema(parser)
+        except ValueError:
+            return None
+        schema = {"name": _MARK, "description": "", "parameters": {"type": "object", "properties": {}}}
+        offer = self._render([{"role": "user", "content": "?"}], True, None, [{"type": "function", "function": schema}])
+        return parser if _MARK in offer and supports_tool_calling(parser) else None
+
+    def _calls(self, prompt: Tokens, tokens: Sequence[int]) -> tuple[ToolCall, ...]:
+        parsed = parse_response(self._tool_parser, list(tokens), list(prompt)) if self._tool_parser else {}
+        functions = [call["function"] for call in parsed.get("tool_calls") or ()]
+        return tuple(tool_call(n, function["name"], function["arguments"]) for n, function in enumerate(functions))
+
+    def _after_calls(self, question: Turn, reply: Turn, results: Turn) -> Tokens:
+        """What follows the token that ended `reply`, which made tool calls."""
+        calls = [call | {"function": call["function"] | {"arguments": {}}} for call in reply.calls]
+        calls[-1]["function"]["arguments"] = {"path": _MARK}
+        exchange = (question, Turn("assistant", "", calls=tuple(calls)), results)
+        rest = self.encode(self._prompt(exchange).partition(_MARK)[2])
+        ends = self.stop_tokens.union(reply.tokens[-1:])
+        return rest[next((place for place, token in enumerate(rest, 1) if token in ends), 0) :]
+
     def _prompt(self, conversation: Conversation) -> str:
         """Where a template has no switch for thinking, turning it off closes the thought before it begins."""
-        messages, thinking = as_messages(conversation), prompt_of(conversation).thinking
-        prompt, thoughts = self._render(messages, True, thinking), self.thoughts
-        if thinking is False and thoughts.native and prompt == self._render(messages, True, True):
+        thinking, offered, thoughts = prompt_of(conversation).thinking, prompt_of(conversation).tools, self.thoughts
+        tools = list(offered.schemas) if offered and self._tool_parser else None
+        messages = as_messages(conversation, bool(tools))
+        prompt = self._render(messages, True, thinking, tools)
+        if thinking is False and thoughts.native and prompt == self._render(messages, True, True, tools):
             unmarked = not thoughts.is_closed_by(prompt + thoughts.skip(prompt))
             return prompt + (thoughts.open + thoughts.close if unmarked else thoughts.skip(prompt))
         return prompt
 
-    def _render(self, messages: list[dict[str, Any]], open_reply: bool, thinking: bool | None) -> str:
+    def _render(
+        self, messages: list[dict[str, Any]], open_reply: bool, thinking: bool | None, tools: Any = None
+    ) -> str:
         try:
             return self.tokenizer.apply_chat_template(
-                messages, tokenize=False, add_generation_prompt=open_reply, **thinking_switch(thinking)
+                messages, tools, tokenize=False, add_generation_prompt=open_reply, **thinking_switch(thinking)
             )
         except TemplateError as error:
             cure = "; leave --system-prompt out" * (messages[0]["role"] == "system")

@@ -11,7 +11,7 @@ from tinker_cookbook.exceptions import ConfigurationError, RendererError
 
 from rtlgym.episode import StopReason, Turn
 from rtlgym.errors import InputError
-from rtlgym.policies.context_window import ContextWindow, Tokens, as_messages
+from rtlgym.policies.context_window import ContextWindow, Tokens, as_messages, tool_call
 from rtlgym.policies.policy import Conversation, Reply, prompt_of
 from rtlgym.policies.reasoning import CLOSE, OPEN, join_thought, opens_thought, split_thought, with_opening
 
@@ -100,10 +100,15 @@ class Rendering(ContextWindow):
         stops = [stop for stop in self.renderer.get_stop_sequences() if isinstance(stop, int)]
         # A renderer tells reasoning from answer only in a reply that has ended.
         ended = [*takewhile(lambda token: token not in stops, tokens), *stops[:1]]
-        text = renderers.format_content_as_string(self.renderer.parse_response(ended)[0]["content"], separator="")
+        message = self.renderer.parse_response(ended)[0]
+        text = renderers.format_content_as_string(message["content"], separator="")
         if CLOSE not in self.decode(ended):
             text = with_opening(self.end_of(prompt), text)
-        return Reply(text, StopReason.MAX_TOKENS if cut_off else StopReason.FINISHED, prompt, tuple(tokens))
+        made = () if cut_off or split_thought(text)[1] is None else message.get("tool_calls", ())
+        calls = tuple(tool_call(n, call.function.name, call.function.arguments) for n, call in enumerate(made))
+        return Reply(
+            text, StopReason.MAX_TOKENS if cut_off else StopReason.FINISHED, prompt, tuple(tokens), calls=calls
+        )
 
     @cached_property
     def thought_end(self) -> str:
@@ -111,7 +116,7 @@ class Rendering(ContextWindow):
         return self.decode(whole).partition(_THOUGHT)[2].partition(_ANSWER)[0]
 
     def _generation_prompt(self, conversation: Conversation) -> Tokens:
-        return tuple(_render(self.renderer.build_generation_prompt, conversation).to_ints())
+        return tuple(_render(self.renderer.build_generation_prompt, self._messages(conversation)).to_ints())
 
     def _answer_prompt(self, conversation: Conversation) -> Tokens:
         """With what all answers that have no thought begin with, such as an empty one, or gpt-oss's final channel."""
@@ -123,20 +128,34 @@ class Rendering(ContextWindow):
     def _finished(self, conversation: Conversation, reply: str) -> tuple[Tokens, int]:
         """The conversation with `reply`, and the place where the renderer would begin to train."""
         turns = (*conversation, Turn("assistant", reply))
-        tokens, weights = _render(self.renderer.build_supervised_example, turns)
+        tokens, weights = _render(self.renderer.build_supervised_example, self._messages(turns))
         return tuple(tokens.to_ints()), [*weights.tolist(), 1].index(1)
+
+    def _messages(self, conversation: Conversation) -> list[dict[str, Any]]:
+        """With the prompt's tools, if the renderer has a form for them."""
+        if not (tools := prompt_of(conversation).tools):
+            return as_messages(conversation)
+        messages = as_messages(conversation, tools=True)
+        system = messages.pop(0)["content"] if messages[0]["role"] == "system" else ""
+        try:
+            offer = self.renderer.create_conversation_prefix_with_tools([s["function"] for s in tools.schemas], system)
+        except NotImplementedError:
+            return as_messages(conversation)
+        for message in messages:
+            if "tool_calls" in message:
+                message["tool_calls"] = [renderers.ToolCall.model_validate(call) for call in message["tool_calls"]]
+        return [*offer, *messages]
 
 
 def _with_parts(message: dict[str, Any]) -> dict[str, Any]:
-    thought, answer = split_thought(message["content"])
-    if message["role"] != "assistant" or thought is None:
+    thought, answer = split_thought(message["content"]) if message["role"] == "assistant" else (None, None)
+    if thought is None:
         return message
     return message | {"content": [{"type": "thinking", "thinking": thought}, {"type": "text", "text": answer or ""}]}
 
 
-def _render(build: Callable[[list[dict[str, Any]]], T], conversation: Conversation) -> T:
+def _render(build: Callable[[list[dict[str, Any]]], T], plain: list[dict[str, Any]]) -> T:
     """Reasoning goes to the family's own place for it. For a family with none, it stays in the text."""
-    plain = as_messages(conversation)
     parted = [_with_parts(message) for message in plain]
     for messages in (parted, plain):
         try:
