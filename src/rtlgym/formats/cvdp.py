@@ -19,7 +19,6 @@ from rtlgym.problem import DESIGN, CheckKind, OfficialTest, Problem
 _Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
 _Files = Annotated[dict[str, _Text], BeforeValidator(lambda files: {} if files is None else files)]
 
-_NEEDED_TO_BUILD = ("moved-names", "bare-define")
 _SCORED_WITHOUT_TOOLS = {"cid006": "BLEU", "cid008": "BLEU", "cid009": "a judging model", "cid010": "a judging model"}
 
 
@@ -65,7 +64,11 @@ def problem_from(row: Mapping[str, Any]) -> Problem:
         unsupported = harness.unsupported or (None if solution else "it names no file for an answer to write")
     targets = tuple(solution) if unsupported else _tested(solution, parsed.harness)
     written = {name: solution[name] or context.get(name, "") for name in targets}
-    repairs = (*(harness.shims if harness else ()), *(["untested-target"] if len(targets) < len(solution) else []))
+    shims = harness.shims if harness else ()
+    guards = {
+        "synthesis-must-succeed": harness and any("yosys" in service.tools for service in harness.services),
+        "untested-target": len(targets) < len(solution),
+    }
     return Problem(
         id=parsed.id,
         prompt=prompt,
@@ -76,12 +79,12 @@ def problem_from(row: Mapping[str, Any]) -> Problem:
         hidden=parsed.harness,
         reference=written if any(solution[name] for name in targets) else {},
         defines=harness.defines if harness else (),
-        repairs=() if unsupported else repairs,
+        repairs=() if unsupported else (*shims, *(name for name in guards if guards[name])),
         family=re.sub(r"_\d+$", "", parsed.id),
         category=category,
         difficulty=next((word for word in categories if word != category), None),
         unsupported=unsupported,
-        official=OfficialTest("cvdp", repairs=tuple(name for name in repairs if name in _NEEDED_TO_BUILD)),
+        official=OfficialTest("cvdp", repairs=() if unsupported else shims),
     )
 
 

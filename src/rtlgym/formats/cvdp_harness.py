@@ -79,8 +79,8 @@ def read_harness(files: Mapping[str, str]) -> Harness:
     imports = frozenset(_IMPORT.findall(python))
     old = "cocotb.runner" in imports and "cocotb_tools.runner" not in imports
     shims = [] if old else [name for name, sign in _SNAPSHOT_SIGNS.items() if re.search(sign, python)]
-    if any("yosys" in service.tools for service in services):
-        shims.append("synthesis-must-succeed")
+    if any(_hides_a_test(_COMMENT.sub("", text)) for name, text in files.items() if name.endswith(".py")):
+        shims.append("same-name-tests")
     faults = (_unsupported(service, compose.services[service.name], files) for service in services)
     return Harness(
         services=services,
@@ -90,6 +90,11 @@ def read_harness(files: Mapping[str, str]) -> Harness:
         shims=tuple(shims),
         unsupported=next(filter(None, faults), None),
     )
+
+
+def _hides_a_test(python: str) -> bool:
+    tests = re.finditer(r"(?m)^@cocotb\.test\b.*\s+async def (\w+)", python)
+    return any(re.search(rf"(?m)^(async )?def {test[1]}\(", python[test.end() :]) for test in tests)
 
 
 def _compose(text: str) -> _Compose:

@@ -72,3 +72,15 @@ def test_the_seed_fixes_every_source_of_chance(grader, inc):
     first, again, other = (verdict.feedback.split()[-5:] for verdict in verdicts)
     assert first == again
     assert not set(first) & set(other)
+
+
+@pytest.mark.parametrize("runner", ["cocotb_tools.runner", "cocotb.runner"], ids=["cocotb-2", "cocotb-1"])
+def test_tests_that_share_a_name_all_run_in_their_order(grader, inc, runner):
+    checks = inc.problem("dut.a.value = 7\nawait Timer(1, 'ns')", "assert dut.y.value == 8", "await check(dut, 0)")
+    text = checks.hidden["src/checks.py"].replace("case_1", "case_0") + "\ndef case_2(): pass\n"
+    problem = inc.problem(
+        files={"src/checks.py": text, "src/runner.py": inc.runner.replace("cocotb_tools.runner", runner)}
+    )
+    assert "same-name-tests" in problem.repairs
+    assert facts(grader.grade(problem, inc.reply(inc.right))) == ("passed", 3, 3)
+    assert facts(grader.grade(problem, inc.reply(inc.wrong))) == ("mismatch", 2, 3)

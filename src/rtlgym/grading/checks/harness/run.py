@@ -39,9 +39,8 @@ class Runner:
         return self._run(files, {"RTLGYM_SEED": str(seed)})
 
     def official_run(self, files: Mapping[str, str], seed: int) -> Record:
-        """As `run`, with only the shims without which nothing is built. A warm worker has them all loaded."""
-        with self.job(files) as job:
-            return self._serve_all(job, {"RTLGYM_SEED": str(seed), "RTLGYM_OFFICIAL": "1"}, None)
+        """As `run`, without our guards. The shims stay, since they stand for the cocotb that CVDP v1.0 itself ran."""
+        return self._run(files, {"RTLGYM_SEED": str(seed), "RTLGYM_OFFICIAL": "1"})
 
     def control_run(self, seed: int) -> Record:
         """The control run: an empty module stands for the design, and the tests are counted instead of run."""

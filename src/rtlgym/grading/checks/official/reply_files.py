@@ -1,4 +1,4 @@
-"""From a reply to the files that a benchmark's tools get. The code stays as it was written: nothing is checked or mended.
+"""From a reply to the files that a benchmark's tools get. The code is neither checked nor mended.
 
 This reads untrusted text, so it runs in a sandboxed worker.
 """

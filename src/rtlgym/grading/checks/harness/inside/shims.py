@@ -5,11 +5,13 @@ Each restores what such a harness counted on, where 2.0 would raise or do nothin
 
 import importlib
 import sys
-from collections.abc import Generator
-from types import ModuleType
+from collections.abc import Generator, Iterable
+from types import FunctionType, ModuleType
 from typing import Any
 
-from .record import is_official_run
+
+_tests: dict[str, list[Any]] = {}
+"""What `cocotb.test` made, in order, by the module that called it."""
 
 
 def for_runner(runner: Any) -> None:
@@ -19,15 +21,40 @@ def for_runner(runner: Any) -> None:
 
 
 def for_cocotb(cocotb: Any) -> None:
-    if cocotb.__version__.startswith("1."):
-        return
-    _moved_names(cocotb)
-    if not is_official_run():
+    _record_tests(cocotb)
+    if not cocotb.__version__.startswith("1."):
+        _moved_names(cocotb)
         _odd_clock_period()
         _one_bit_vector()
         _input_nets()
         _read_only_twice()
         _signal_as_index()
+
+
+def restore_tests(modules: Iterable[str]) -> None:
+    """same-name-tests: that cocotb ran every declared test. Releases run only those that still have a name."""
+    for module in modules:
+        names, tests = vars(importlib.import_module(module)), _tests.get(module, [])
+        bound = {id(value): name for name, value in names.items()}
+        if any(id(test) not in bound for test in tests):
+            for number, test in enumerate(tests):
+                name = bound.get(id(test), f"hidden test {number}")
+                names.pop(name, None)  # Tests run in the order of the module's names.
+                names[name] = test
+
+
+def _record_tests(cocotb: Any) -> None:
+    def recording(decorator: Any) -> Any:
+        def decorate(*arguments: Any, **options: Any) -> Any:
+            made = decorator(*arguments, **options)
+            if isinstance(made, FunctionType):  # It was given options, and is still to get the test.
+                return recording(made)
+            _tests.setdefault(sys._getframe(1).f_globals["__name__"], []).append(made)
+            return made
+
+        return decorate
+
+    cocotb.test = recording(cocotb.test)
 
 
 def _moved_names(cocotb: Any) -> None:

@@ -9,6 +9,7 @@ import sys
 import traceback
 from typing import Any
 
+from . import shims
 from .record import is_control_run, is_official_run, note
 
 
@@ -30,6 +31,7 @@ def observe(regression: Any) -> None:
     def noted_discover(*arguments: Any) -> Any:
         sys.modules.pop("pytest", None)
         try:
+            shims.restore_tests(os.environ.get("MODULE", "").replace(",", " ").split() if old else arguments[1:])
             return plain_discover(*arguments)
         except BaseException as error:
             note("unready", message=_describe(error))
