@@ -10,19 +10,34 @@ if TYPE_CHECKING:
     from rtlgym.errors import RtlgymError
     from rtlgym.grading.grader import Grader
     from rtlgym.grading.settings import GraderSettings
-    from rtlgym.integrations.trl_reward import verilog_reward_func
+    from rtlgym.integrations.trl_reward import reward_func, verilog_reward_func
+    from rtlgym.problem import Problem
     from rtlgym.problems.sources import load_problems
     from rtlgym.rewards import Reward
+    from rtlgym.verdict import Verdict
 
-__all__ = ["Grader", "GraderSettings", "Reward", "RtlgymError", "load_problems", "verilog_reward_func"]
+__all__ = [
+    "Grader",
+    "GraderSettings",
+    "Problem",
+    "Reward",
+    "RtlgymError",
+    "Verdict",
+    "load_problems",
+    "reward_func",
+    "verilog_reward_func",
+]
 
 # Imported on first use, so that `rtlgym --help` and the sandboxed reader start quickly.
 _HOMES = {
     "Grader": "grading.grader",
     "GraderSettings": "grading.settings",
+    "Problem": "problem",
     "Reward": "rewards",
     "RtlgymError": "errors",
+    "Verdict": "verdict",
     "load_problems": "problems.sources",
+    "reward_func": "integrations.trl_reward",
     "verilog_reward_func": "integrations.trl_reward",
 }
 
@@ -31,3 +46,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'rtlgym' has no attribute {name!r}")
     return getattr(importlib.import_module(f"rtlgym.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

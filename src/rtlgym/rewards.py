@@ -1,21 +1,28 @@
 """Rewards: a verdict's facts, weighted into one number.
 
-Under every reward, each correct design outranks each wrong one. A verdict that says nothing about the answer
+Under every built-in reward, each correct design outranks each wrong one. A verdict that says nothing about the answer
 (`error`, `unsupported`) has the reward `None`, which trainers leave out of the group's baseline.
 """
 
 import math
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from numbers import Real
 from typing import Any
 
 from rtlgym.errors import InputError
+from rtlgym.plugins import describe_failure, installed, is_plugin, load_plugin
 from rtlgym.verdict import Quality, Stage, Status, Structure, Verdict
 
 _NEARLY_ALL = 1 - 1e-6
 # With no reference, a figure is set against these. Any others would rank a group's designs in the same order.
 _TYPICAL_FIGURES = {"area": 1000.0, "delay": 1.0, "power": 100.0}
+# Chance alone gives a constant about half of the checks of a one-bit output.
+_FARMABLE_SHARE = 0.6
+_ANALYSES = frozenset({"lint", "quality", "coverage"})
+_first_warning = threading.Lock()
 
 
 class RewardName(StrEnum):
@@ -56,11 +63,11 @@ class _Named:
 
 @dataclass(frozen=True)
 class Reward(Coefficients, _Named):
-    """A named reward, which turns a verdict into a number."""
+    """A named reward, which turns a verdict into a number. Any name but the built-in ones is a plug-in's."""
 
     def __post_init__(self) -> None:
-        if self.name not in list(RewardName):
-            raise InputError(f"unknown reward {self.name!r}; choose from {', '.join(RewardName)}")
+        if unknown := self.needs - _ANALYSES:
+            raise InputError(f"the reward {self.name} needs {sorted(unknown)}; choose from {sorted(_ANALYSES)}")
         coefficients = coefficients_in(vars(self)).values()
         if not (math.isfinite(sum(coefficients)) and min(coefficients) >= 0):
             raise InputError("the reward coefficients must be finite and at least 0")
@@ -79,14 +86,25 @@ class Reward(Coefficients, _Named):
     def quality_coef(self) -> float:
         return self.area_coef + self.delay_coef + self.power_coef
 
+    @property
+    def needs(self) -> frozenset[str]:
+        """The grader's settings that must be on for a verdict to hold all that this reward weighs."""
+        if self.name == RewardName.HIERARCHICAL:
+            weights = {"lint": self.lint_coef, "quality": self.quality_coef}
+            return frozenset(name for name, weight in weights.items() if weight > 0)
+        return frozenset(getattr(_plugin(self.name), "needs", ()))
+
     def __call__(self, verdict: Verdict) -> float | None:
         if not verdict.judged:
             return None
+        if function := _plugin(self.name):
+            return _checked(self.name, function, verdict)
         if verdict.status is Status.REJECTED:
             return 0.0
         if self.name == RewardName.STAGED:
             return self._weigh(verdict.well_formed, verdict.compiled, verdict.passed)
         if self.name == RewardName.PASS_RATE:
+            _warn_if_farmable(verdict)
             return 0.5 if verdict.status is Status.UNTESTED else _share_above(verdict, 0)
         if self.name == RewardName.HIERARCHICAL:
             return self._hierarchical(verdict)
@@ -116,6 +134,42 @@ class Reward(Coefficients, _Named):
             if (figure := getattr(quality, name)) is not None:
                 cost *= quality.relative.get(name, figure / _TYPICAL_FIGURES[name]) ** (weight / self.quality_coef)
         return self.quality_coef / (1 + cost)
+
+
+def _plugin(name: str) -> Callable[[Verdict], Any] | None:
+    """None for a built-in reward, whose name no plug-in can take."""
+    if name in list(RewardName):
+        return None
+    if not isinstance(name, str) or not is_plugin("rewards", name):
+        known = ", ".join([*RewardName, *installed("rewards")])
+        raise InputError(f"unknown reward {name!r}; choose from {known}, or give package.module:function")
+    function: Callable[[Verdict], Any] = load_plugin("rewards", name)
+    if not callable(function):
+        raise InputError(f"the reward {name} is not a function")
+    return function
+
+
+def _checked(name: str, function: Callable[[Verdict], Any], verdict: Verdict) -> float | None:
+    try:
+        value = function(verdict)
+    except Exception as error:
+        cause = describe_failure(error)
+        raise InputError(f"the reward {name} failed on a `{verdict.status}` verdict: {cause}") from error
+    if value is not None and not (isinstance(value, Real) and math.isfinite(value)):
+        raise InputError(f"the reward {name} gave {value!r:.80}; it must give a finite number or None")
+    return None if value is None else float(value)
+
+
+def _warn_if_farmable(verdict: Verdict) -> None:
+    """Once in a process, since a trainer asks at every step."""
+    share = verdict.baseline / (verdict.checks_total or math.inf)
+    if share > _FARMABLE_SHARE and _first_warning.acquire(blocking=False):
+        from rtlgym.progress import notice  # It takes a while to import, and `--help` reads this module.
+
+        notice(
+            f"Warning: on one of these problems, pass-rate pays {share:.2f} for a design that does no work, such as a "
+            "constant output, so RL can learn to write one. Use the reward staged, or hierarchical for partial credit."
+        )
 
 
 def _share_above(verdict: Verdict, baseline: int) -> float:

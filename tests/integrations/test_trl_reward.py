@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -35,3 +36,68 @@ def test_rows_without_a_test_get_one_notice(column, notices):
     code = f"import rtlgym\nfor _ in range(2): rtlgym.verilog_reward_func([{INV!r}], {column}={INV!r})"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert result.stderr.count("no `reference` or `testbench`") == notices
+
+
+def fenced(design):
+    return f"```verilog\n{design}\n```"
+
+
+def test_reward_func_takes_a_name_coefficients_and_the_graders_settings():
+    replies = [fenced(INV), fenced(INV.replace("~", "")), "No."]
+    assert rtlgym.reward_func("staged")(replies, reference=INV) == [1.4, 0.4, 0]
+    assert rtlgym.reward_func("staged", test_coef=2)(completions=replies, prompts=["p"] * 3, reference=INV)[0] == 2.4
+    assert rtlgym.reward_func("binary", strict=True).scoring.grader.settings.strict
+
+
+def test_it_has_a_name_for_trls_log_and_survives_pickling():
+    function = rtlgym.reward_func("pass-rate")
+    function([INV], reference=INV)
+    copy = pickle.loads(pickle.dumps(function))
+    assert (copy.__name__, copy([INV], reference=INV)) == ("rtlgym_pass_rate", [1])
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"), [("stagd", {}), ("staged", {"tset_coef": 1}), ("staged", {"simulator": "x"})]
+)
+def test_a_wrong_name_or_setting_is_refused_at_once(name, settings):
+    with pytest.raises(InputError, match="choose from"):
+        rtlgym.reward_func(name, **settings)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["<|Assistant|><think>\n", [{"role": "user", "content": "Go."}, {"role": "assistant", "content": "<think>"}]],
+)
+def test_a_draft_inside_a_thought_that_the_prompt_opened_is_no_answer(prompt):
+    replies = [f"Perhaps\n{fenced(INV)}\nbut", f"Yes.\n</think>\n{fenced(INV)}"]
+    assert rtlgym.verilog_reward_func(replies, prompts=[prompt] * 2, prompt="Go.", reference=INV) == [0, 1]
+
+
+def test_one_completions_stray_tag_costs_its_neighbours_nothing():
+    prompts = [[{"role": "user", "content": "Go."}]] * 2
+    assert rtlgym.verilog_reward_func([fenced(INV), f"</think>\n{fenced(INV)}"], prompts=prompts, reference=INV) == [
+        1,
+        1,
+    ]
+
+
+def test_a_chat_prompt_makes_the_same_problem_as_its_text(monkeypatch):
+    monkeypatch.setattr("rtlgym.integrations.trl_reward.listeners", [(heard := []).append])
+    text = 'Write "inv".\nIt inverts.'
+    system = {"role": "system", "content": "Use parameters."}
+    chats = [[system, {"role": "user", "content": content}] for content in (text, [{"type": "text", "text": text}])]
+    rtlgym.verilog_reward_func([INV] * 3, prompts=[text, *chats], reference=INV)
+    assert [problem.prompt for problem in heard[0].problems] == [text] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "family", "warnings"),
+    [("pass-rate", "sequence_detector", 1), ("pass-rate", "lane_swap", 0), ("staged", "sequence_detector", 0)],
+)
+def test_pass_rate_warns_once_where_a_constant_earns_most_of_it(name, family, warnings):
+    code = (
+        f"import rtlgym; [design] = rtlgym.load_problems('generated:{family}', count=1)[0].reference.values()\n"
+        f"for _ in range(2): rtlgym.reward_func({name!r})([design], reference=design)"
+    )
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert result.stderr.count("constant") == warnings

@@ -14,7 +14,7 @@ from rtlgym.episodes.dialogue import Task
 from rtlgym.episodes.prompts import prompt_turns, reference_reply
 from rtlgym.episodes.rollout import roll_out
 from rtlgym.errors import InputError
-from rtlgym.integrations.problem_export import pack
+from rtlgym.integrations.packed_problem import pack
 from rtlgym.policies.policy import Reply, Sampling
 from rtlgym.problem import DESIGN, CheckKind, Problem
 from rtlgym.runs.folder import Run

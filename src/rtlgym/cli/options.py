@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from rtlgym.grading.settings import SimulatorName
-from rtlgym.rewards import Coefficients, RewardName
+from rtlgym.rewards import Coefficients
 
 
 class SandboxName(StrEnum):
@@ -31,7 +31,11 @@ Difficulties = Annotated[list[str] | None, typer.Option("--difficulty", help="On
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Answers graded at once. Default: one per core.")]
 Sandbox = Annotated[SandboxName, typer.Option(envvar="RTLGYM_SANDBOX", help="How programs are confined.")]
-RewardChoice = Annotated[RewardName, typer.Option("--reward", help="How a verdict becomes a number.")]
+_REWARD_HELP = (
+    "How a verdict becomes a number: staged, hierarchical, binary, pass-rate (of which a constant output can earn "
+    "most), or your own, as package.module:function, file.py:function or an entry point's name."
+)
+RewardChoice = Annotated[str, typer.Option("--reward", metavar="NAME", help=_REWARD_HELP)]
 COEFFICIENTS = {item.name: Annotated[float, typer.Option(help=item.metadata["help"])] for item in fields(Coefficients)}
 Strict = Annotated[bool, typer.Option("--strict", help="Check a passing design against the reference on every input.")]
 Lint = Annotated[bool, typer.Option("--lint", help="Add lint warnings, latches, loops and what does not synthesize.")]

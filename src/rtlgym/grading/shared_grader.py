@@ -11,10 +11,10 @@ from rtlgym.rewards import Reward
 _lock = threading.Lock()
 
 
-def shared_grader(reward: Reward) -> Grader:
+def shared_grader(reward: Reward, settings: GraderSettings | None = None) -> Grader:
     """A grader that finds all that `reward` weighs. Each process has its own: a forked child has no pool."""
     with _lock:
-        return _grader_of(os.getpid(), GraderSettings().for_reward(reward))
+        return _grader_of(os.getpid(), (settings or GraderSettings()).for_reward(reward))
 
 
 @cache

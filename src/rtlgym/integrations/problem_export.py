@@ -1,39 +1,18 @@
 """Problems in the layouts that other programs read: verl's Parquet, and CVDP's prompts."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
-
-from pydantic import TypeAdapter
 
 from rtlgym.audit.usability import usable_for_training
 from rtlgym.episodes.prompts import prompt_turns
-from rtlgym.errors import InputError, SetupError
+from rtlgym.errors import SetupError
 from rtlgym.formats.files import replacing, write_jsonl
 from rtlgym.grading.grader import Grader
+from rtlgym.integrations.messages import messages_of
+from rtlgym.integrations.packed_problem import pack
 from rtlgym.policies.context_window import encodable
 from rtlgym.problem import Problem
-
-_FORMAT_VERSION = 1
-_PROBLEM = TypeAdapter(Problem)
-
-
-def pack(problem: Problem) -> str:
-    """All that grading needs, as text, so that a worker needs no file but the data set."""
-    return json.dumps({"format_version": _FORMAT_VERSION, "problem": asdict(problem) | {"reply": None}})
-
-
-def unpack(text: str) -> Problem:
-    try:
-        packed = json.loads(text)
-        if packed["format_version"] <= _FORMAT_VERSION:
-            return _PROBLEM.validate_python(packed["problem"])
-    except (ValueError, TypeError, KeyError) as error:
-        raise InputError("`ground_truth` is not one that `rtlgym export-problems --format verl` wrote") from error
-    raise InputError("`ground_truth` was written by a newer rtlgym; upgrade rtlgym to read it")
 
 
 def write_verl(problems: Sequence[Problem], path: Path, auditor: Grader | None) -> int:
@@ -48,7 +27,7 @@ def write_verl(problems: Sequence[Problem], path: Path, auditor: Grader | None) 
         rows = [
             {
                 "data_source": "rtlgym",
-                "prompt": _messages(problem),
+                "prompt": messages_of(problem),
                 "ability": "verilog",
                 "reward_model": {"style": "rule", "ground_truth": pack(problem)},
                 "extra_info": {"index": index, "id": encodable(problem.id)},
@@ -64,7 +43,3 @@ def write_cvdp(problems: Sequence[Problem], path: Path) -> int:
     prompts = ((problem.id, prompt_turns(problem)[0].text) for problem in problems)
     write_jsonl(({"id": id, "prompt": text, "system": "", "user": text} for id, text in prompts), path)
     return len(problems)
-
-
-def _messages(problem: Problem) -> list[dict[str, Any]]:
-    return [{"role": turn.role, "content": encodable(turn.text)} for turn in prompt_turns(problem)]
