@@ -18,9 +18,18 @@ class Split(StrEnum):
     UNSEEN = "unseen"
 
 
+class SourceName(StrEnum):
+    GENERATED = "generated"
+    COMPOSED = "composed"
+    WRITTEN = "written"
+
+
 def generate(
     output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The JSON Lines file to write.")],
     count: Annotated[int, typer.Option(min=1, help="How many problems.")],
+    source: Annotated[SourceName, typer.Option(help="Families, composed designs, or written problems.")] = (
+        SourceName.GENERATED
+    ),
     seed: Annotated[int, typer.Option(help="The same seed gives the same problems.")] = 0,
     split: Annotated[
         Split, typer.Option(help="test shares no design with train, and unseen shares no family.")
@@ -37,7 +46,8 @@ def generate(
     """Write generated problems, each with a reference design."""
     from rtlgym.formats.native import write_problems
     from rtlgym.grading.grader import Grader
-    from rtlgym.problems.generate import generate
+    from rtlgym.problems.built_in import SOURCES
+    from rtlgym.problems.requests import Request
     from rtlgym.problems.tasks.derive import WRITE, derive, task_kinds
     from rtlgym.progress import notice, progress
 
@@ -45,7 +55,7 @@ def generate(
     kinds = task_kinds(task or ())
     designs = math.ceil(count / len(kinds))
     problems: Iterable[Problem] = progress(
-        generate(designs, seed, split, families, difficulties or ()), designs, "Generating"
+        SOURCES[source].generate(Request(designs, seed, split, families, difficulties or ())), designs, "Generating"
     )
     if kinds != [WRITE]:
         with Grader(jobs, sandbox=sandbox) as grader:

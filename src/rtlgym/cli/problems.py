@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from rtlgym.cli import options
+from rtlgym.cli.generate import Split
 
 _LABELS = ("id", "check", "top", "targets", "family", "category", "difficulty", "repairs", "unsupported")
 
@@ -14,6 +15,7 @@ def problems(
     ids: options.Ids = None,
     categories: options.Categories = None,
     difficulties: options.Difficulties = None,
+    split: Annotated[Split, typer.Option(help="Which side of a built-in source.")] = Split.TRAIN,
     count: Annotated[bool, typer.Option("--count", help="Print only the counts.")] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -23,7 +25,8 @@ def problems(
     from rtlgym.cli.output import counts, print_json, print_text
     from rtlgym.problems.sources import load_problems
 
-    found = load_problems(problems, ids=ids or (), categories=categories or (), difficulties=difficulties or ())
+    filters = {"ids": ids or (), "categories": categories or (), "difficulties": difficulties or ()}
+    found = load_problems(problems, **filters, split=split, count=None, seed=0)
     for problem in () if count else found:
         if as_json:
             labels = {label: getattr(problem, label) for label in _LABELS}

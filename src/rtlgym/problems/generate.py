@@ -1,6 +1,5 @@
 """Problems from the generated families. A problem's id is its whole seed, so the id alone rebuilds it."""
 
-import fnmatch
 import json
 import operator
 import re
@@ -11,14 +10,13 @@ from rtlgym.problem import DESIGN, CheckKind, Problem
 from rtlgym.problems.families import FAMILIES
 from rtlgym.problems.families._choices import SeededRandom, Style, stable_hash
 from rtlgym.problems.families._module import Module
+from rtlgym.problems.requests import NUMBER, Request
 
 _SPLITS = ("train", "test", "unseen")
 _ONE_TEST_DESIGN_IN = 5
 _DRAWS_FOR_NEIGHBOURS, _NEIGHBOURS = 24, 3
 _MAX_DRAWS = 10_000
-_MAX_DIGITS = 20
-_NUMBER = rf"0|-?[1-9][0-9]{{0,{_MAX_DIGITS - 1}}}"
-_ID = re.compile(rf"(\w+)-({'|'.join(_SPLITS)})-({_NUMBER})-(?!-)({_NUMBER})")
+_ID = re.compile(rf"(\w+)-({'|'.join(_SPLITS)})-({NUMBER})-(?!-)({NUMBER})")
 
 
 def generate(
@@ -28,20 +26,16 @@ def generate(
 
     With `difficulties`, only the families of those levels take a turn. An item may be a list, such as `1,2`.
     """
-    if count < 0:
-        raise InputError(f"cannot generate {count} problems: the count is negative")
-    if abs(seed) >= 10**_MAX_DIGITS:
-        raise InputError(f"the seed has more than {_MAX_DIGITS} digits")
-    if split not in _SPLITS:
-        raise InputError(f"unknown split {split!r}; the splits are {', '.join(_SPLITS)}")
+    request = Request(count, seed, split, families, difficulties)
+    request.check(_SPLITS, "generated")
     available = _families_of(split)
-    for name in families:
-        if name not in FAMILIES:
-            raise InputError(f"unknown family {name!r}; the families are {', '.join(FAMILIES)}")
+    named = request.chosen_families(list(FAMILIES)) if families else available
+    for name in named:
         if name not in available:
             home = "the unseen split" if FAMILIES[name].unseen else "the train and test splits"
             raise InputError(f"the family {name!r} is only in {home}; {split} has {', '.join(available)}")
-    names = _of_difficulties(sorted(set(families)) or available, difficulties)
+    levels = request.chosen_difficulties(sorted({str(FAMILIES[name].difficulty) for name in named}))
+    names = [name for name in named if str(FAMILIES[name].difficulty) in levels]
     return (_problem(names[item % len(names)], split, seed, item // len(names)) for item in range(count))
 
 
@@ -79,16 +73,6 @@ def neighbours(id: str) -> list[str]:
 def _parse(id: str) -> re.Match[str] | None:
     match = _ID.fullmatch(id)
     return match if match and match[1] in _families_of(match[2]) else None
-
-
-def _of_difficulties(names: list[str], difficulties: Sequence[str]) -> list[str]:
-    levels = {name: str(FAMILIES[name].difficulty) for name in names}
-    wanted = [level.strip() for given in difficulties for level in given.split(",")]
-    for level in wanted:
-        if not fnmatch.filter(levels.values(), level):
-            known = ", ".join(sorted(set(levels.values())))
-            raise InputError(f"no problem has the difficulty {level!r}; there are {known}")
-    return [name for name in names if any(fnmatch.fnmatchcase(levels[name], level) for level in wanted or "*")]
 
 
 def _families_of(split: str) -> list[str]:

@@ -1,26 +1,34 @@
-"""What `PROBLEMS` can mean: a path, a benchmark's name, or `generated[:FAMILY,...]`; and the filters on it."""
+"""What `PROBLEMS` can mean: a path, a benchmark's name, or a built-in `SOURCE[:FAMILY,...]`; and the filters on it."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from pathlib import Path
 
 from rtlgym.errors import InputError
 from rtlgym.formats.answers import Answers, read_answers
 from rtlgym.formats.benchmarks import locate
 from rtlgym.formats.problems import read_problems
 from rtlgym.problem import Problem
-from rtlgym.problems.generate import generate
+from rtlgym.problems.built_in import SOURCES
+from rtlgym.problems.requests import Request
 from rtlgym.problems.tasks.derive import rebuild
 
-GENERATED_COUNT = 256
+_SHIPPED = {"free-form": Path(__file__).with_name("free-form.jsonl")}
+"""Files that come with rtlgym, to validate on."""
 
 
 def is_generated(spec: str) -> bool:
-    return spec.partition(":")[0] == "generated"
+    """Whether `spec` names a built-in source, which has its own splits, needs no audit and rebuilds from ids.
+
+    A user's file or folder may have had the name of one of the later sources first, and then keeps it.
+    """
+    name = spec.partition(":")[0]
+    return name == "generated" or (name in SOURCES and not Path(spec).exists())
 
 
 def families_in(spec: str) -> list[str]:
-    """Those that `generated:FAMILY,...` names."""
+    """Those that `SOURCE:FAMILY,...` names."""
     return [name.strip() for name in spec.partition(":")[2].split(",") if name.strip()]
 
 
@@ -34,12 +42,15 @@ def load_problems(
     count: int | None = None,
     seed: int = 0,
 ) -> list[Problem]:
-    """The problems that `spec` names and the filters keep. `split`, `count` and `seed` are for generated ones."""
+    """The problems that `spec` names and the filters keep. `split`, `count` and `seed` are for built-in ones."""
     spec = str(spec)
     if is_generated(spec):
         problems = [problem for problem in map(rebuild, ids) if problem]
         if not ids or len(problems) < len(ids):
-            problems = list(generate(count or GENERATED_COUNT, seed, split, families_in(spec), difficulties))
+            request = Request(count or None, seed, split, families_in(spec), difficulties)
+            problems = list(SOURCES[spec.partition(":")[0]].generate(request))
+    elif spec in _SHIPPED and not Path(spec).exists():
+        problems = read_problems(_SHIPPED[spec])
     else:
         problems = read_problems(locate(spec))
     kept = problems

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Sequence
 from itertools import chain
 
 from rtlgym.problem import Problem
-from rtlgym.problems.generate import is_generated_id
+from rtlgym.problems.built_in import origin_of
 from rtlgym.progress import notice
 from rtlgym.verilog.normal_form import normal_modules
 
@@ -27,8 +27,8 @@ def design_families(problems: Sequence[Problem]) -> list[list[Problem]]:
     """Problems are of one family if they share a `family` label, the text that a model sees, or a design.
 
     References that differ only in names and numbers are one design, and a task that starts from another's reference
-    shares that design. Generated problems are grouped by their exact design alone, like their own splits: holding
-    back one whole family would test nothing that was trained.
+    shares that design. Built-in problems are grouped by their exact design and their origin, like their own splits:
+    holding back one whole family would test nothing that was trained.
     """
     leaders = list(range(len(problems)))
     firsts: dict[Hashable, int] = {}
@@ -40,7 +40,7 @@ def design_families(problems: Sequence[Problem]) -> list[list[Problem]]:
         return index
 
     for index, problem in enumerate(problems):
-        label = None if _is_generated(problem) else problem.family
+        label = _origin(problem) or problem.family
         designs = [_design(text, problem) for text in problem.reference.values()]
         for key in filter(None, (task_key(problem), label and ("family", label), *designs)):
             leaders[leader(index)] = leader(firsts.setdefault(key, index))
@@ -81,12 +81,12 @@ def hold_out(problems: Sequence[Problem], most: int, seed: int) -> tuple[list[Pr
     return [p for p in problems if p.id not in ids], [p for p in problems if p.id in ids][:size]
 
 
-def _is_generated(problem: Problem) -> bool:
-    return is_generated_id(problem.id.partition("+")[0])
+def _origin(problem: Problem) -> str | None:
+    return origin_of(problem.id.partition("+")[0])
 
 
 def _design(text: str, problem: Problem) -> bytes | None:
-    """A digest of the code without its names and, unless it is generated, without its numbers and its ports' widths."""
+    """A digest of the code without its names and, unless it is built in, without its numbers and its ports' widths."""
     modules = normal_modules(text, _NAMES_REMEMBERED)
     shapes = [
         [
@@ -96,9 +96,7 @@ def _design(text: str, problem: Problem) -> bytes | None:
         ]
         for ports, body in modules
     ]
-    return (
-        hashlib.sha256(json.dumps(modules if _is_generated(problem) else shapes).encode()).digest() if modules else None
-    )
+    return hashlib.sha256(json.dumps(modules if _origin(problem) else shapes).encode()).digest() if modules else None
 
 
 def _rank(family: list[Problem], seed: int) -> bytes:

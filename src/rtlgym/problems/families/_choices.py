@@ -1,7 +1,7 @@
 """Seeded choices. They come from SHA-256, because `random` keeps only `random()` stable across Python versions."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -29,6 +29,12 @@ class SeededRandom:
 
     def flip(self) -> bool:
         return self.pick(False, True)
+
+    def chance(self, percent: int) -> bool:
+        return self.between(1, 100) <= percent
+
+    def weighted(self, shares: Mapping[T, int]) -> T:
+        return self.pick(*(option for option, share in shares.items() for _ in range(share)))
 
     def sample(self, options: Iterable[T], count: int) -> tuple[T, ...]:
         """`count` different options, in a random order."""

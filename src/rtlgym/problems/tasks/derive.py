@@ -14,8 +14,8 @@ from rtlgym.errors import InputError
 from rtlgym.grading.context import BrokenProblem
 from rtlgym.grading.grader import Grader
 from rtlgym.problem import CheckKind, Problem
+from rtlgym.problems.built_in import from_id
 from rtlgym.problems.families._choices import stable_hash
-from rtlgym.problems.generate import from_id
 from rtlgym.problems.tasks.kinds import KINDS, Start, TaskSources
 from rtlgym.problems.tasks.relatives import Relatives
 from rtlgym.problems.tasks.restate import LAYOUTS, RESTATE, restate
