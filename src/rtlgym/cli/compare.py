@@ -17,9 +17,12 @@ def compare(
     """The paired difference B - A with its interval, and the problems won and lost."""
     from rtlgym.cli.output import print_json, print_text
     from rtlgym.evaluation import compare as comparing
+    from rtlgym.progress import notice
 
     result = comparing.compare(a, b, k)
     if as_json:
         print_json(result)
     else:
         print_text(comparing.describe_comparison(result))
+    for warning in result["warnings"]:
+        notice(warning)

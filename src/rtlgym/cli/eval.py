@@ -7,9 +7,10 @@ import typer
 
 from rtlgym.cli import options, sampling
 from rtlgym.cli.grader import Ray, open_grader
+from rtlgym.cli.protocol import ProtocolChoice
 from rtlgym.errors import InputError
 from rtlgym.evaluation.settings import EvalSettings, Split
-from rtlgym.grading.settings import SimulatorName
+from rtlgym.grading.settings import Protocol, SimulatorName
 
 
 def evaluate(
@@ -17,7 +18,9 @@ def evaluate(
     problems: options.Problems,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for summary.json and the samples.")],
     model: Annotated[str | None, typer.Option("--model", "--model-name", help=sampling.MODEL_HELP)] = None,
-    answers: Annotated[Path | None, typer.Option(help='JSON Lines of {"id", "completion"}.')] = None,
+    answers: Annotated[
+        Path | None, typer.Option(help='JSON Lines of {"id", "completion"}, or a folder of designs.')
+    ] = None,
     samples: Annotated[
         int | None, typer.Option(help="Replies for each problem. Default: 1 from a model, all from a file.")
     ] = None,
@@ -46,6 +49,7 @@ def evaluate(
     difficulties: options.Difficulties = None,
     strict: options.Strict = False,
     simulator: options.SimulatorChoice = SimulatorName.ICARUS,
+    protocol: ProtocolChoice = Protocol.RTLGYM,
     as_json: options.Json = False,
     jobs: options.Jobs = None,
     sandbox: options.Sandbox = options.SandboxName.AUTO,

@@ -59,7 +59,7 @@ def evaluate_policy(
         done = _resume(run, repeated)
         episodes = sample_episodes(repeated, policy, grader, settings.sampling, settings.episode_settings, done)
         _record(run, repeated, episodes, done)
-        summary = summarise(problems, run.rollouts, samples)
+        summary = summarise(problems, run.rollouts, samples, settings.protocol)
         if settings.base_url:
             summary["omitted"] = sorted(omitted.union(getattr(policy, "omitted", None) or ()))
         run.write_summary(summary)
@@ -107,7 +107,7 @@ def evaluate_answers(path: Path, settings: EvalSettings, folder: Path, grader: G
         _record(
             run, answered, ((index, episode_of_answer(*answer, verdict)) for (index, answer), verdict in verdicts), done
         )
-        run.write_summary(summary := summarise(problems, run.rollouts))
+        run.write_summary(summary := summarise(problems, run.rollouts, protocol=settings.protocol))
         return summary
 
 

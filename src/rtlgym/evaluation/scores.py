@@ -14,6 +14,8 @@ from typing import Any
 from rtlgym.episode import StopReason
 from rtlgym.evaluation.failures import cause_of
 from rtlgym.evaluation.intervals import share_interval
+from rtlgym.grading.checks.official import repairs_under
+from rtlgym.grading.settings import Protocol
 from rtlgym.problem import Problem
 from rtlgym.verdict import Stage, Status
 
@@ -47,7 +49,10 @@ class Tally:
 
 
 def summarise(
-    problems: Sequence[Problem], rows: Iterable[Mapping[str, Any]], planned: int | None = None
+    problems: Sequence[Problem],
+    rows: Iterable[Mapping[str, Any]],
+    planned: int | None = None,
+    protocol: str = Protocol.RTLGYM,
 ) -> dict[str, Any]:
     """The summary of rows of `rollouts.jsonl`. `planned` is how many samples each problem should have."""
     tallies: dict[str, Tally] = defaultdict(Tally)
@@ -71,6 +76,8 @@ def summarise(
 
     missing = planned * len(every) - statuses.total() if planned else 0
     summary = _scores(every, ks, planned) | {
+        "protocol": str(protocol),
+        "repaired": sum(bool(repairs_under(protocol, problem)) for problem in problems),
         "unanswered": sum(not tally.samples for tally in every),
         "error": statuses[Status.ERROR],
         "unsupported": statuses[Status.UNSUPPORTED],

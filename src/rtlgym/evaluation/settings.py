@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from rtlgym.episodes.settings import EpisodeSettings, check_template
 from rtlgym.errors import InputError
-from rtlgym.grading.settings import GraderSettings, SimulatorName
+from rtlgym.grading.settings import GraderSettings, Protocol, SimulatorName
 from rtlgym.policies.policy import Sampling, check_sampling
 from rtlgym.policies.tinker import SERVER_TIMEOUT
 from rtlgym.runs.settings import Settings
@@ -36,6 +36,7 @@ class EvalSettings(Settings):
     agent: bool = False
     strict: bool = False
     simulator: str = SimulatorName.ICARUS
+    protocol: str = Protocol.RTLGYM
     backend: Backend = "trl"
     renderer_name: str | None = None
     base_url: str | None = None
@@ -59,7 +60,7 @@ class EvalSettings(Settings):
             raise InputError("--base-url is for an OpenAI-compatible server; Tinker's address is TINKER_BASE_URL")
 
     def grader_settings(self) -> GraderSettings:
-        return GraderSettings(strict=self.strict, simulator=self.simulator)
+        return GraderSettings(strict=self.strict, simulator=self.simulator, protocol=self.protocol)
 
     @property
     def episode_settings(self) -> EpisodeSettings:

@@ -18,6 +18,10 @@ def describe(summary: Mapping[str, Any]) -> str:
         f"{summary['compiled']:.0%} compile, {summary['cut_off']:.0%} were cut off."
         + (f" A sample has {summary['tokens']:.0f} tokens on average." if summary.get("tokens") else "")
     )
+    if "repaired" in summary:
+        lines.append(
+            f"Protocol: {summary['protocol']}; {summary['repaired']} of {summary['problems']} problems are repaired."
+        )
     apart = {
         "problems with no answer": summary["unanswered"],
         "samples that the grader failed on (error)": summary["error"],

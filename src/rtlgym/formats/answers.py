@@ -1,16 +1,22 @@
-"""Answers: JSON Lines of `id` and `completion`. An id may repeat, and other keys are ignored."""
+"""Answers: rows of `id` and `completion`, TuRTLe's nested lists, or a folder of Verilog files.
 
+An id may repeat, and other keys are ignored.
+"""
+
+import codecs
 import difflib
 import json
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 from rtlgym.errors import InputError
-from rtlgym.formats.files import at_line, read_jsonl
+from rtlgym.formats.answer_folders import Find, read_answer_folder
+from rtlgym.formats.files import at_line, read_jsonl, read_text
 from rtlgym.problem import Problem
 
 
@@ -22,17 +28,40 @@ class _Answer(BaseModel):
     """Null where a model gave no reply."""
 
 
-def _read(path: Path | str) -> Iterator[tuple[int, str, str]]:
-    """Each answer's line number, id and reply."""
-    empty = True
-    for number, row in read_jsonl(path):
-        with at_line(path, number):
-            # `task_id` is VerilogEval v1's name for it.
-            answer = _Answer.model_validate({"id": row["task_id"], **row} if "task_id" in row else row)
-        empty = False
-        yield number, answer.id, answer.completion or ""
-    if empty:
-        raise InputError(f"{path} holds no answers")
+def _read(path: Path, find: Find) -> Iterator[tuple[str, str, str]]:
+    """Each answer's place, id and reply."""
+    if path.is_dir():
+        yield from ((str(path), *answer) for answer in read_answer_folder(path, find))
+        return
+    listed = _json_list(path)
+    counted = "line" if listed is None else "row"
+    for number, row in read_jsonl(path) if listed is None else enumerate(listed, 1):
+        with at_line(path, number, counted):
+            answer = _Answer.model_validate(_other_names(row) | row if isinstance(row, dict) else row)
+        yield f"{path}, {counted} {number}", answer.id, answer.completion or ""
+
+
+def _json_list(path: Path) -> list[Any] | None:
+    """A pipe can be read only once, so it is taken for JSON Lines."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        if not file.read(4096).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"["):
+            return None
+    try:
+        rows = json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON ({error})") from error
+    return [row for group in rows for row in (group if isinstance(group, list) else [group])]
+
+
+def _other_names(row: dict[str, Any]) -> dict[str, Any]:
+    """VerilogEval v1 has `task_id`. TuRTLe has `generation`, and names a problem by the path of its test."""
+    names = {ours: row[theirs] for theirs, ours in (("task_id", "id"), ("generation", "completion")) if theirs in row}
+    if "id" not in names and isinstance(row.get("test_path"), str):
+        test = PurePosixPath(row["test_path"].replace("\\", "/"))
+        names["id"] = test.stem.removesuffix("_test") if test.stem.endswith("_test") else test.parent.name
+    return names
 
 
 class Answers:
@@ -41,17 +70,19 @@ class Answers:
     The whole file is checked before anything is graded. It may be a pipe and may be large, so a copy waits on disk.
     """
 
-    def __init__(self, path: Path | str, find: Callable[[str], Problem | None], ids: Iterable[str] = ()) -> None:
+    def __init__(self, path: Path | str, find: Find, ids: Iterable[str] = ()) -> None:
         """`ids` are those to suggest in place of one that `find` does not know."""
         self._find, self._count = find, 0
         self._copy = tempfile.TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115 - it lives as long as this object
         weakref.finalize(self, self._copy.close)
-        for number, problem_id, reply in _read(path):
+        for place, problem_id, reply in _read(Path(path), find):
             if find(problem_id) is None:
                 hint = "".join(f"; did you mean {near!r}?" for near in difflib.get_close_matches(problem_id, ids, 1))
-                raise InputError(f"{path}, line {number}: no problem has the id {problem_id!r}{hint}")
+                raise InputError(f"{place}: no problem has the id {problem_id!r}{hint}")
             print(json.dumps([problem_id, reply]), file=self._copy)
             self._count += 1
+        if not self._count:
+            raise InputError(f"{path} holds no answers")
 
     def __len__(self) -> int:
         return self._count
