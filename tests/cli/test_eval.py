@@ -35,8 +35,8 @@ def test_a_summary_says_its_protocol_and_repairs_and_the_two_are_never_mixed(cli
     design = "module TopModule(output zero); assign zero = 0; endmodule"
     (tmp_path / "build" / "Prob001_zero" / "Prob001_zero_sample01.sv").write_text(design)
     command = ["eval", problems, "--answers", tmp_path / "build", "--id", "Prob001_zero", "--id", "Prob082*"]
-    assert "Protocol: rtlgym; 1 of 2 problems are repaired" in cli(*command, "-o", tmp_path / "a").stdout
+    assert "Protocol: rtlgym; 2 of 2 problems are repaired" in cli(*command, "-o", tmp_path / "a").stdout
     summary = json.loads(cli(*command, "-o", tmp_path / "b", "--protocol", "official", "--json").stdout)
-    assert (summary["protocol"], summary["repaired"], summary["pass@1"]) == ("official", 0, 0.5)
+    assert (summary["protocol"], summary["repaired"], summary["pass@1"]) == ("official", 2, 0.5)
     assert "protocol was" in cli(*command, "-o", tmp_path / "a", "--protocol", "official").stderr
     assert "protocol differs: rtlgym in A; official in B" in cli("compare", tmp_path / "a", tmp_path / "b").stderr

@@ -7,6 +7,7 @@ from transformers import BertConfig, T5Config
 from rtlgym.episode import StopReason, Turn
 from rtlgym.errors import InputError
 from rtlgym.policies.local import open_model
+from rtlgym.policies.local.merging import merged
 from rtlgym.policies.policy import Sampling
 
 ASK = (Turn("user", "Invert one"),)
@@ -76,3 +77,24 @@ def test_what_is_no_causal_model_is_refused_with_the_cause(tmp_path):
     for name, cause in causes.items():
         with pytest.raises(InputError, match=cause):
             open_model(str(tmp_path / name))
+
+
+def test_merging_in_bf16_keeps_on_average_a_change_that_is_too_small_to_round_to():
+    base = torch.nn.Sequential(torch.nn.Linear(256, 256, bias=False, dtype=torch.bfloat16))
+    base.device = torch.device("cpu")
+    network = get_peft_model(base, LoraConfig(r=1, lora_alpha=1, target_modules=["0"]))
+    layer = base[0]
+    for weight, value in ((layer.weight, 1.0), (layer.lora_A.default.weight, 1.0), (layer.lora_B.default.weight, 1e-3)):
+        weight.data.fill_(value)
+    with merged(network):
+        assert (layer.merged, layer.weight.dtype) == (True, torch.bfloat16)
+        assert layer.weight.float().mean().item() - 1 == pytest.approx(1e-3, rel=0.05)
+    assert not layer.merged
+    assert (layer.weight == 1).all()
+
+
+def test_cudnn_attention_is_off_only_while_sampling(tiny_llama):
+    model, seen = open_model(tiny_llama), []
+    model.network.register_forward_hook(lambda *_: seen.append(torch.backends.cuda.cudnn_sdp_enabled()))
+    model.reply([ASK], Sampling(2, 0, 0))
+    assert (set(seen), torch.backends.cuda.cudnn_sdp_enabled()) == ({False}, True)

@@ -87,3 +87,28 @@ def test_top_p_draws_only_from_the_likeliest_tokens_that_hold_that_share(tiny_mo
     assert 1 < len(nucleus) < len(tokens)
     torch.manual_seed(0)
     assert {token for [token] in sample(network, [Request((3, 4), 1)] * 500, 0.7, {1}, 0.6)} == set(nucleus)
+
+
+@pytest.mark.parametrize(
+    ("model_type", "changes", "calls"),
+    [
+        *((model_type, changes, 1) for model_type, changes in STOCK),
+        ("gemma2", {"sliding_window": 4}, 1),
+        ("phi3", {"pad_token_id": 0}, 1),
+        ("lfm2", {"layer_types": ["conv", "full_attention"]}, 1),
+        ("mamba", {}, 2),
+    ],
+)
+def test_other_models_take_different_prompts_in_one_batch(tiny_model, model_type, changes, calls, monkeypatch):
+    network = load_network(Weights(tiny_model(model_type, **changes)))
+    requests = [Request(prompt, 8) for prompt in ((3, 4, 5, 0, 4, 3), (5, 4), (4, 3))]
+    alone = [sample(network, [request], 0, {1})[0] for request in requests]
+    generate, made = network.generate, []
+    monkeypatch.setattr(network, "generate", lambda **options: made.append(1) or generate(**options))
+    assert (sample(network, requests, 0, {1}), len(made)) == (alone, calls)
+
+
+def test_memory_that_the_allocator_has_cached_counts_as_free(monkeypatch):
+    for name, value in {"mem_get_info": (10, 80), "memory_reserved": 60, "memory_allocated": 20}.items():
+        monkeypatch.setattr(torch.cuda, name, lambda gpu, value=value: value)
+    assert sampling.free_memory("cuda") == 50

@@ -7,14 +7,18 @@ from typing import Any
 
 import torch
 from peft import PeftModel
-from peft.tuners.lora import Linear
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from rtlgym.policies.local.chat import ChatTemplate
 from rtlgym.policies.local.loading import load_config, load_network, load_tokenizer
 from rtlgym.policies.local.location import Weights
+from rtlgym.policies.local.merging import merged
 from rtlgym.policies.local.sampling import Ended, sample
 from rtlgym.policies.policy import Conversation, Reply, Sampling
 from rtlgym.policies.token_replies import Drawn, Draws, Request, draw_replies
+
+# Not cuDNN, which plans anew for each shape, and each token has another.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class LocalModel:
@@ -62,23 +66,11 @@ class LocalModel:
 @contextmanager
 def _for_sampling(network: Any, seed: int) -> Iterator[Any]:
     """The bare model in inference mode, with LoRA merged and its own random numbers. All of it is undone after."""
-    # Rounding a merged weight to 16 bits would lose much of what LoRA has learned.
-    layers = [layer for layer in network.modules() if isinstance(layer, Linear) and network.dtype == torch.float32]
-    # Unmerging by subtraction would leave rounding errors in the base weights, so the originals are put back.
-    originals = [(weight, weight.data) for layer in layers for weight in layer.base_layer.parameters()]
-    training = network.training
+    training, gpus = network.training, [network.device] if network.device.type == "cuda" else []
     try:
-        for weight, data in originals:
-            weight.data = data.clone()
-        for layer in layers:
-            layer.merge()
         network.eval()
-        with torch.random.fork_rng([network.device] if network.device.type == "cuda" else []):
+        with merged(network), sdpa_kernel(_ATTENTION_KERNELS), torch.random.fork_rng(gpus):
             torch.manual_seed(seed)
             yield network.get_base_model() if isinstance(network, PeftModel) else network
     finally:
         network.train(training)
-        for weight, data in originals:
-            weight.data = data
-        for layer in layers:
-            layer.merged_adapters.clear()

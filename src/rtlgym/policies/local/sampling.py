@@ -4,6 +4,7 @@ Samples that are equal so far share one row of the batch, so a group's prompt is
 when it ends. Models that cannot do this use transformers' `generate`.
 """
 
+import inspect
 from collections import defaultdict
 from collections.abc import Collection, Generator, Iterator, Sequence
 from typing import Any
@@ -36,6 +37,11 @@ def sample(
         start += len(batch)
 
 
+def free_memory(gpu: Any) -> int:
+    """With what torch's allocator has cached. After a training step that is most of what the driver calls used."""
+    return torch.cuda.mem_get_info(gpu)[0] + torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
+
+
 def _batches(network: Any, requests: Sequence[Request]) -> Iterator[Sequence[Request]]:
     """Runs of requests, which come shortest first, whose keys and values fit in memory together.
 
@@ -45,7 +51,7 @@ def _batches(network: Any, requests: Sequence[Request]) -> Iterator[Sequence[Req
     heads = getattr(config, "num_attention_heads", 1)
     size = getattr(config, "head_dim", None) or config.hidden_size // heads
     per_layer = 2 * (getattr(config, "num_key_value_heads", None) or heads) * size * network.dtype.itemsize
-    memory = torch.cuda.mem_get_info()[0] // 2 if network.device.type == "cuda" else _CPU_CACHE_BYTES
+    memory = free_memory(network.device) // 2 if network.device.type == "cuda" else _CPU_CACHE_BYTES
     per_token, limit = per_layer * config.num_hidden_layers, max((request.limit for request in requests), default=0)
     weights = network.get_memory_footprint()
     start = tokens = 0
@@ -128,26 +134,30 @@ def _assign_rows(branches: list[tuple[int, int]]) -> list[tuple[int, int]]:
 def _sample_stock(
     network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int], top_p: float
 ) -> Ended:
-    """One `generate` call for each distinct request, so that no model has to cope with padding."""
-    indexes: dict[Request, list[int]] = defaultdict(list)
+    """One `generate` call for each limit, and also for each length of prompt if the model cannot take padding."""
+    pads = {"attention_mask", "position_ids"} <= inspect.signature(network.forward).parameters.keys()
+    groups: dict[tuple[int, int], list[int]] = defaultdict(list)
     for index, request in enumerate(requests):
-        indexes[request].append(index)
+        groups[request.limit, 0 if pads else len(request.prompt)].append(index)
     style = {"do_sample": True, "temperature": temperature, "top_k": 0, "top_p": top_p} if temperature else {}
     # `generate` fills what we leave unset from the model's own preferences, such as a repetition penalty.
     preferences, network.generation_config = network.generation_config, GenerationConfig()
     try:
-        for request, group in progress(indexes.items(), len(indexes), "Writing replies, prompts"):
-            prompt = torch.tensor([request.prompt] * len(group), device=network.device)
+        for (limit, _), group in progress(groups.items(), len(groups), "Writing replies, batches"):
+            prompts = [requests[index].prompt for index in group]
+            width = max(map(len, prompts))
+            padded = [prompt[:1] * (width - len(prompt)) + prompt for prompt in prompts]
+            mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts]
             written = network.generate(
-                input_ids=prompt,
-                attention_mask=torch.ones_like(prompt),
-                max_new_tokens=request.limit,
+                input_ids=torch.tensor(padded, device=network.device),
+                attention_mask=torch.tensor(mask, device=network.device),
+                max_new_tokens=limit,
                 eos_token_id=sorted(stops),
                 pad_token_id=min(stops),
                 use_cache=True,
                 **style,
             )
-            for index, tokens in zip(group, written[:, len(request.prompt) :].tolist(), strict=True):
+            for index, tokens in zip(group, written[:, width:].tolist(), strict=True):
                 end = next((at for at, token in enumerate(tokens, 1) if token in stops), len(tokens))
                 yield index, tuple(tokens[:end])
     finally:

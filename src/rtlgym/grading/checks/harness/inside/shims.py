@@ -9,7 +9,6 @@ from collections.abc import Generator, Iterable
 from types import FunctionType, ModuleType
 from typing import Any
 
-
 _tests: dict[str, list[Any]] = {}
 """What `cocotb.test` made, in order, by the module that called it."""
 
