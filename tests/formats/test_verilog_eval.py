@@ -98,3 +98,14 @@ def test_real_and_tricky_answers_get_their_expected_verdicts(data, cli, answers,
         map(json.loads, path.read_text().splitlines()), map(json.loads, result.stdout.splitlines()), strict=True
     )
     assert [answer["id"] for answer, verdict in pairs if answer["expect"] != verdict["passed"]] == differing
+
+
+@pytest.mark.parametrize(
+    ("path", "faulty"),
+    [
+        ("verilog-eval/dataset_spec-to-rtl", ["Prob031", "Prob062", "Prob093", "Prob149"]),
+        ("verilog-eval-v1/VerilogEval_Machine.jsonl", []),
+    ],
+)
+def test_a_prompt_fault_is_noted_only_in_the_versions_that_have_it(data, path, faulty):
+    assert [problem.id[:7] for problem in read_problems(data / path) if problem.prompt_fault] == faulty

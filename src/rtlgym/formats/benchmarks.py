@@ -50,6 +50,30 @@ _RTLLM = Download(
     "8e5e213752aa4e8888c6e3695825219df30a1433af9a8e536f97cd7c014a598f",
     tuple(f"[A-Z]*/*/*/{name}" for name in ("design_description.txt", "testbench.v", "verified_*.v")),
 )
+_RTLLM_2_1 = Download(
+    "rtllm-v2.1",
+    "https://github.com/hkust-zhiyao/RTLLM/archive/51ed553d0ffd32797a1a0a13e051656bf302c81f.tar.gz",
+    None,
+    _RTLLM.checked,
+)
+_CHIPBENCH = Download(
+    "chipbench",
+    "https://github.com/zhongkaiyu/ChipBench/archive/74fe7d283225ae030ef59326a06111c9d372b48e.tar.gz",
+    "9566c7d78aa4487321de98694d6207169b3bae8c238bd7d94d05de4419c80253",
+    tuple(f"Verilog */dataset_*/Prob*_{end}" for end in ("prompt.txt", "ref.sv", "test.sv")),
+)
+_RTL_OPT = Download(
+    "rtl-opt",
+    "https://github.com/hkust-zhiyao/RTL-OPT/archive/ed60967a5df3053ae0c7be8c5d52631ce90c3245.tar.gz",
+    "7492876cadc5b27e6bbc453f706d89000dc4f50f06d538e33f579df8cca92204",
+    ("benchmark/*/*v",),
+)
+_CORRECTBENCH = Download(
+    "correctbench",
+    "https://github.com/AutoBench/CorrectBench/archive/ef4627900c88e9df093740913a8594e2342f2358.tar.gz",
+    "059c884955c4e29fde6a22cbcc2b053a4dbb22f97a4e08c1f5a3a33f3ebf139a",
+    ("data/HDLBits/HDLBits_data_mutants.jsonl",),
+)
 
 
 def _cvdp(kind: str, sha256: str | None) -> tuple[Download, str]:
@@ -64,6 +88,11 @@ BENCHMARKS = {
     "verilog-eval-v1-human": (_VERILOG_EVAL_V1, "data/VerilogEval_Human.jsonl"),
     "verilog-eval-v1-machine": (_VERILOG_EVAL_V1, "data/VerilogEval_Machine.jsonl"),
     "rtllm": (_RTLLM, "."),
+    "rtllm-v2.1": (_RTLLM_2_1, "."),
+    "chipbench-generation": (_CHIPBENCH, "Verilog Gen"),
+    "chipbench-debugging": (_CHIPBENCH, "Verilog Debugging"),
+    "rtl-opt": (_RTL_OPT, "benchmark"),
+    "correctbench": (_CORRECTBENCH, "data/HDLBits/HDLBits_data_mutants.jsonl"),
     "cvdp-nonagentic": _cvdp("nonagentic", "cbcd81295561ebb16e4d857e096f4d9908d042c33aff3b58abf236e868411857"),
     "cvdp-agentic": _cvdp("agentic", None),
 }

@@ -1,6 +1,6 @@
-"""VerilogEval: v2's folders in both modes, and v1's JSON Lines.
+"""VerilogEval's layouts: v2's folders, which other benchmarks use too, and v1's JSON Lines.
 
-Its testbench runs the reference beside the design and counts the differences itself. Only the stimulus is kept.
+The testbench runs the reference beside the design and counts the differences itself. Only the stimulus is kept.
 """
 
 import re
@@ -14,6 +14,7 @@ from pyslang.syntax import SyntaxKind as K
 from rtlgym.errors import InputError
 from rtlgym.formats.files import at_line, read_jsonl, read_text
 from rtlgym.formats.verilog_eval.special_cases import special_case, without_number
+from rtlgym.formats.verilog_eval.surroundings import borrowed_macros, modules_in, supplied_modules
 from rtlgym.problem import DESIGN, PROBE, TESTBENCH, CheckKind, OfficialTest, Problem
 from rtlgym.verilog.names import rename
 from rtlgym.verilog.ports import declared_directions
@@ -99,15 +100,19 @@ def _descriptions(path: Path) -> dict[str, str]:
 
 
 def _problem(name: str, prompt: str, top: str, header: str | None, reference: str, test: str, model: str) -> Problem:
-    source, design = Source(test), Source(reference)
+    source = Source(test)
+    supplied = supplied_modules(prompt, reference, top)
+    macros = borrowed_macros("\n".join([reference, *supplied.values()]), source)
+    reference = _as_an_answer(reference, top, supplied, macros)
+    design = Source(reference)
     instances = {node.type.valueText: node for node in find_all(source.root, K.HierarchyInstantiation)}
     if top not in instances or model not in instances or top not in design.units():
         raise InputError(f"not a VerilogEval problem: the testbench must instantiate {top} and {model}")
-    module = instances[top].parent
+    module, ports, case = instances[top].parent, declared_directions(design.units()[top]), special_case(name)
     repairs = {
         "no-waveform-dump": [source.replace(block, "") for block in _initial_blocks(module, "$dumpvars")],
         "no-watchdog": [source.replace(block, "") for block in _initial_blocks(module, "$finish")],
-        "port-names": _port_names(source, instances[top], declared_directions(design.units()[top])),
+        "port-names": _port_names(source, instances[top], ports),
     }
     judging = [member for member in module.members if member.kind in (K.AlwaysBlock, K.FinalBlock)]
     judging += [instances[model], *(unit for unit_name, unit in source.units().items() if unit_name == model)]
@@ -118,12 +123,29 @@ def _problem(name: str, prompt: str, top: str, header: str | None, reference: st
         check=CheckKind.TRACE,
         top=top,
         header=header,
+        context={f"{module}.sv": text for module, text in supplied.items()},
         reference={DESIGN: reference},
+        defines=tuple(f"{macro}={value}" for macro, value in macros.items()),
         hidden={TESTBENCH: source.edited([*edits, *(edit for group in repairs.values() for edit in group)])},
         repairs=tuple(repair for repair, group in repairs.items() if group),
         family=_family(name),
-        input_limits=special_case(name).limits_under(prompt),
+        input_limits=case.limits_under(prompt),
+        prompt_fault=case.fault_of(prompt),
+        unsupported="it has an inout port, which a trace cannot compare" if "inout" in ports.values() else None,
     )
+
+
+def _as_an_answer(reference: str, top: str, supplied: dict[str, str], macros: dict[str, str]) -> str:
+    """The reference as the benchmark's own test would take it: compiled before the testbench, and beside its own file.
+
+    So it brings the macros and the supplied modules that it would lack, and does not define a module a second time.
+    """
+    own = modules_in(reference)
+    for name in supplied.keys() & own.keys():
+        reference = reference.replace(own[name], "")
+    reference = rename(reference, {name: f"{top}_{name}" for name in own.keys() - supplied.keys() - {top}})
+    definitions = "".join(f"`define {name} {value}\n" for name, value in macros.items())
+    return definitions + reference + "".join(f"\n\n{text}\n" for name, text in supplied.items() if name not in own)
 
 
 def _official(rule: str, name: str, test: str, others: dict[str, str]) -> OfficialTest:
@@ -142,7 +164,11 @@ def _family(name: str) -> str:
 
 def _initial_blocks(module: Node, task: str) -> list[Node]:
     blocks = [member for member in module.members if member.kind == K.InitialBlock]
-    return [block for block in blocks if any(str(name).strip() == task for name in find_all(block, K.SystemName))]
+    return [block for block in blocks if task in _system_names(block)]
+
+
+def _system_names(block: Node) -> set[str]:
+    return {name.systemIdentifier.valueText for name in find_all(block, K.SystemName)}
 
 
 def _port_names(source: Source, instance: Node, ports: dict[str, str]) -> list[Edit]:

@@ -14,6 +14,11 @@ class SpecialCase(BaseModel):
     input_limits: tuple[str, ...] = ()
     unless_prompt: str | None = None
     seldom_reset: bool = False
+    prompt_faults: dict[str, str] = {}
+
+    def fault_of(self, prompt: str) -> str | None:
+        words = " ".join(prompt.split())
+        return next((fault for sign, fault in self.prompt_faults.items() if sign in words), None)
 
     def limits_under(self, prompt: str) -> tuple[str, ...]:
         return () if self.unless_prompt and self.unless_prompt in prompt else self.input_limits
