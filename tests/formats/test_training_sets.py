@@ -209,3 +209,32 @@ def test_a_hub_name_chooses_a_split_a_slice_or_a_file(monkeypatch, tmp_path):
     for spec, said in (("hf:owner/name:dev", 'Unknown split "dev"'), ("hf:owner/", "hf:OWNER/NAME")):
         with pytest.raises(InputError, match=said):
             read_problems(spec)
+
+
+def rows_file(tmp_path, *rows):
+    (path := tmp_path / "rows.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    return path
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"r1_response": [{"content": f"<think>Add one.</think>```verilog\n{CODE.strip()}\n```"}]},
+        {"reasoning_trace": "Add one.", "generated_verilog": CODE, "verified": True},
+        {"reasoning_trace": "<think>\nAdd one.\n</think>", "verified": "True"},
+    ],
+)
+def test_reasoning_in_a_column_of_its_own_is_kept_in_the_reply(tmp_path, columns):
+    (problem,) = read_problems(rows_file(tmp_path, {"question": "Add.", "ground_truth": CODE, **columns}))
+    assert problem.reply == f"<think>\nAdd one.\n</think>\n\n```verilog\n{CODE.strip()}\n```"
+
+
+def test_rows_that_are_not_verified_are_left_out(tmp_path, capsys):
+    rows = [{"question": "Add.", "ground_truth": CODE, "reasoning_trace": "So.", "verified": v} for v in (False, True)]
+    assert [problem.id for problem in read_problems(rows_file(tmp_path, *rows))] == ["row-2"]
+    assert "Left out 1 rows" in capsys.readouterr().err
+
+
+def test_ignored_columns_are_named_with_a_cure(tmp_path, capsys):
+    read_problems(rows_file(tmp_path, {"id": "a", "prompt": "Add.", "Reference": CODE, "system": "Be brief."}))
+    assert "`Reference` (did you mean `reference`?), `system` (--system-prompt" in capsys.readouterr().err

@@ -60,8 +60,8 @@ def read_jsonl(path: Path | str) -> Iterator[tuple[int, dict[str, Any]]]:
             yield number, row
 
 
-def read_json_list(path: Path) -> list[dict[str, Any]] | None:
-    """The objects of a file that is one JSON list. None if it starts otherwise."""
+def read_json_list(path: Path, nested: bool = False) -> list[dict[str, Any]] | None:
+    """The objects of a file that is one JSON list, or if `nested` a list of lists. None if it starts otherwise."""
     with _open(path) as file:
         start = file.read(4096)
         if not start.lstrip().startswith("["):
@@ -73,6 +73,8 @@ def read_json_list(path: Path) -> list[dict[str, Any]] | None:
         rows: list[dict[str, Any]] = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON ({error})") from error
+    if nested:
+        rows = [row for group in rows for row in (group if isinstance(group, list) else [group])]
     for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
             raise InputError(f"{path}, row {number}: expected an object, not {type(row).__name__}")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from rtlgym.formats.verilog_tree import SOURCES, files_under
 from rtlgym.problem import Problem
 from rtlgym.progress import notice
 
+_OUR_COLUMNS = ("task", "mutants")
 _ROWS_FOR_LAYOUT = 20
 _ROWS_BETWEEN_NOTICES = 10_000
 
@@ -63,7 +65,11 @@ def _read_table(path: Path) -> Iterator[Problem]:
     first = next(known, {})
     layout = None if cvdp.recognises(first) else training_sets.layout_of(first)
     places: dict[str, int] = {}
+    unverified = 0
     for count, (number, row) in enumerate(chain(head, rows), 1):
+        if layout and training_sets.is_unverified(row):
+            unverified += 1
+            continue
         with at_line(path, number, counted):
             problem = training_sets.problem_from(row, layout, count) if layout else _strict_problem(row)
             while layout and problem.id in places:
@@ -73,6 +79,21 @@ def _read_table(path: Path) -> Iterator[Problem]:
         if count % _ROWS_BETWEEN_NOTICES == 0:
             notice(f"Read {count:,} rows of {path}")
         yield problem
+    if unverified:
+        notice(f"Left out {unverified:,} rows of {path} whose `verified` is false.")
+    if not cvdp.recognises(first):
+        read = {*layout, *training_sets.OTHER_COLUMNS} if layout else {*native.Row.model_fields, *_OUR_COLUMNS}
+        _report_ignored(path, {column for _, row in head for column, cell in row.items() if cell is not None}, read)
+
+
+def _report_ignored(path: Path, columns: set[str], read: set[str]) -> None:
+    def with_hint(column: str) -> str:
+        near = get_close_matches(column.lower(), sorted(read - columns), 1, 0.8)
+        hint = "--system-prompt sets one" if column == "system" else f"did you mean `{near[0]}`?" if near else ""
+        return f"`{column[:60]}`" + (f" ({hint})" if hint else "")
+
+    if ignored := sorted(columns - read):
+        notice(f"{path}: these columns are ignored: {', '.join(map(with_hint, ignored[:20]))}.")
 
 
 def _strict_problem(row: Mapping[str, object]) -> Problem:

@@ -1,4 +1,4 @@
-"""The layouts of public training sets: VeriReason, RTLCoder, CodeV-R1 and PyraNet.
+"""The layouts of public training sets: VeriReason, RTLCoder, CodeV-R1, VeriThoughts and PyraNet.
 
 Such sets have many bad rows. A bad row becomes a problem that says what is wrong with it, and never stops the read.
 """
@@ -21,11 +21,17 @@ LAYOUTS = (
     ("instruction", "output"),  # VeriReason
     ("Instruction", "Response"),  # RTLCoder
     ("prompt", "response"),  # CodeV-R1, for SFT
-    ("question", "ground_truth"),  # CodeV-R1, on the hub
+    ("question", "ground_truth"),  # CodeV-R1 on the hub, and VeriThoughts
+    ("question", "r1_response"),  # CodeV-R1, without its references
     ("prompt", "reward_model"),  # CodeV-R1, for RL
     ("description", "code"),  # PyraNet
 )
 """The columns of the question and of the answer."""
+
+OTHER_COLUMNS = {
+    *("id", "problem_id", "Input", "input", "tb", "tb_result"),
+    *("r1_response", "reasoning_trace", "generated_verilog", "verified"),
+}
 
 _VECTORS = f"test_vectors.txt{native.EXPECTED}"
 
@@ -34,6 +40,11 @@ def layout_of(row: Row) -> tuple[str, str] | None:
     if row.keys() & {"reference", "testbench"}:
         return None
     return next((layout for layout in LAYOUTS if row.keys() >= set(layout)), None)
+
+
+def is_unverified(row: Row) -> bool:
+    """VeriThoughts marks the rows whose reasoning ends in a design that it could not prove right."""
+    return "reasoning_trace" in row and str(row.get("verified")).strip().lower() in ("false", "0", "0.0", "no")
 
 
 def problem_from(row: Row, layout: tuple[str, str], number: int) -> Problem:
@@ -45,7 +56,8 @@ def problem_from(row: Row, layout: tuple[str, str], number: int) -> Problem:
     if isinstance(answer, bytes):
         return Problem(name, prompt, unsupported="its reference is a pickle, which rtlgym never loads")
     try:
-        return _problem(name, prompt, _text(answer), _text(row.get("tb")), _text(row.get("tb_result")))
+        problem = _problem(name, prompt, _text(answer), _text(row.get("tb")), _text(row.get("tb_result")))
+        return replace(problem, reply=_reasoned_reply(row, _text(answer)) or problem.reply)
     except InputError:
         return Problem(name, "", unsupported="it is over the limit on a problem's size")
 
@@ -65,6 +77,17 @@ def _problem(name: str, prompt: str, answer: str, testbench: str, vectors: str) 
     if top and prompt and (fuller := with_interface(prompt, parts, top)) != prompt:
         return replace(problem, prompt=fuller, repairs=("interface-added",))
     return problem
+
+
+def _reasoned_reply(row: Row, answer: str) -> str | None:
+    """A reasoning model's reply in a column of its own, as one thought and then the answer."""
+    text = _text(row.get("r1_response") or row.get("reasoning_trace")).strip()
+    thought, closed, rest = text.removeprefix("<think>").partition("</think>")
+    if not thought.strip() or (row.get("r1_response") and not closed):
+        return text or None
+    if not code_blocks(rest):
+        rest = f"```verilog\n{_code(_text(row.get('generated_verilog')) or answer).strip()}\n```"
+    return f"<think>\n{thought.strip()}\n</think>\n\n{rest.strip()}"
 
 
 def _code(answer: str) -> str:
