@@ -53,3 +53,8 @@ def test_a_system_prompt_and_a_template_go_around_the_prompt():
         ("system", "Be brief."),
         ("user", "Like {{8{a[7]}}, a}:\nKeep {prompt} and \\1.\nAnswer:"),
     ]
+
+
+def test_a_file_that_the_prompt_spells_out_is_not_shown_again():
+    prompt = "Build on this:\nmodule half; endmodule\n"
+    assert text(Problem("p", prompt, context={"half.sv": "module half; endmodule"})) == prompt

@@ -14,9 +14,15 @@ from rtlgym.verdict import Verdict
 
 def prompt_turns(problem: Problem, settings: EpisodeSettings = ONE_TURN) -> Conversation:
     """The turns before the model's first reply. By default a prompt that involves no files is sent word for word."""
-    if not problem.context and problem.targets == (DESIGN,):
-        return opening_turns(problem.prompt, settings)
-    files = [f"The file {name}:\n{_fenced(text, '')}" for name, text in problem.context.items()]
+    context = problem.context
+    if problem.targets == (DESIGN,):
+        # A prompt may spell out the submodules that are compiled with the design.
+        context = {
+            n: text for n, text in context.items() if n == DESIGN or text not in problem.prompt or not text.strip()
+        }
+        if not context:
+            return opening_turns(problem.prompt, settings)
+    files = [f"The file {name}:\n{_fenced(text, '')}" for name, text in context.items()]
     return opening_turns("\n\n".join([*files, problem.prompt.strip(), _how_to_answer(problem.targets)]), settings)
 
 
