@@ -38,7 +38,9 @@ def generate(
     difficulties: options.Difficulties = None,
     task: Annotated[
         list[str] | None,
-        typer.Option(metavar="KIND", help="write (default), complete, fix, modify, optimise, restate. May repeat."),
+        typer.Option(
+            metavar="KIND", help="write (default), complete, fix, modify, optimise, restate, testbench. May repeat."
+        ),
     ] = None,
     jobs: options.Jobs = None,
     sandbox: options.Sandbox = options.SandboxName.AUTO,
@@ -48,10 +50,11 @@ def generate(
     from rtlgym.grading.grader import Grader
     from rtlgym.problems.built_in import SOURCES
     from rtlgym.problems.requests import Request
+    from rtlgym.problems.sources import families_in
     from rtlgym.problems.tasks.derive import WRITE, derive, task_kinds
     from rtlgym.progress import notice, progress
 
-    families = [name.strip() for names in family or () for name in names.split(",")]
+    families = families_in(f"{source}:{','.join(family or ())}")
     kinds = task_kinds(task or ())
     designs = math.ceil(count / len(kinds))
     problems: Iterable[Problem] = progress(

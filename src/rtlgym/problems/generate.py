@@ -10,6 +10,7 @@ from rtlgym.problem import DESIGN, CheckKind, Problem
 from rtlgym.problems.families import FAMILIES
 from rtlgym.problems.families._choices import SeededRandom, Style, stable_hash
 from rtlgym.problems.families._module import Module
+from rtlgym.problems.plugin_families import BUILT_IN
 from rtlgym.problems.requests import NUMBER, Request
 
 _SPLITS = ("train", "test", "unseen")
@@ -29,7 +30,7 @@ def generate(
     request = Request(count, seed, split, families, difficulties)
     request.check(_SPLITS, "generated")
     available = _families_of(split)
-    named = request.chosen_families(list(FAMILIES)) if families else available
+    named = request.chosen_families(list(FAMILIES)) if families else [name for name in available if name in BUILT_IN]
     for name in named:
         if name not in available:
             home = "the unseen split" if FAMILIES[name].unseen else "the train and test splits"

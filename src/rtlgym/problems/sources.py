@@ -8,9 +8,11 @@ from pathlib import Path
 from rtlgym.errors import InputError
 from rtlgym.formats.answers import Answers, read_answers
 from rtlgym.formats.benchmarks import locate
+from rtlgym.formats.plugin_formats import read_with_plugin, split_format
 from rtlgym.formats.problems import read_problems
 from rtlgym.problem import Problem
 from rtlgym.problems.built_in import SOURCES
+from rtlgym.problems.plugin_families import adopt
 from rtlgym.problems.requests import Request
 from rtlgym.problems.tasks.derive import rebuild
 
@@ -28,8 +30,10 @@ def is_generated(spec: str) -> bool:
 
 
 def families_in(spec: str) -> list[str]:
-    """Those that `SOURCE:FAMILY,...` names."""
-    return [name.strip() for name in spec.partition(":")[2].split(",") if name.strip()]
+    """Those that `SOURCE:FAMILY,...` names. A plug-in among them is loaded, so call this before rebuilding an id."""
+    source, _, listed = spec.partition(":")
+    names = [name.strip() for name in listed.split(",") if name.strip()]
+    return list(map(adopt, names)) if source == "generated" else names
 
 
 def load_problems(
@@ -45,12 +49,14 @@ def load_problems(
     """The problems that `spec` names and the filters keep. `split`, `count` and `seed` are for built-in ones."""
     spec = str(spec)
     if is_generated(spec):
+        request = Request(count or None, seed, split, families_in(spec), difficulties)
         problems = [problem for problem in map(rebuild, ids) if problem]
         if not ids or len(problems) < len(ids):
-            request = Request(count or None, seed, split, families_in(spec), difficulties)
             problems = list(SOURCES[spec.partition(":")[0]].generate(request))
     elif spec in _SHIPPED and not Path(spec).exists():
         problems = read_problems(_SHIPPED[spec])
+    elif plugin := split_format(spec):
+        problems = read_with_plugin(*plugin)
     else:
         problems = read_problems(locate(spec))
     kept = problems
@@ -63,7 +69,10 @@ def load_problems(
 
 def load_answers(spec: str, path: str) -> Answers:
     """The answers in `path`, each with its problem. A generated problem is made again from its id."""
-    return Answers(path, lru_cache(4096)(rebuild)) if is_generated(spec) else read_answers(path, load_problems(spec))
+    if not is_generated(spec):
+        return read_answers(path, load_problems(spec))
+    families_in(spec)
+    return Answers(path, lru_cache(4096)(rebuild))
 
 
 def _label(problem: Problem, label: str) -> str:
