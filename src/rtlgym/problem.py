@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from rtlgym.errors import InputError
+from rtlgym.module_test import ModuleTest
 
 DESIGN = "design.sv"
 """The target file of a problem that names none."""
@@ -90,6 +91,12 @@ class Problem:
     """The settings of the top's parameters to try besides the defaults. With None they are chosen from the prompt."""
     prompt_fault: str | None = None
     """How the prompt and the test are known to disagree. The audit then keeps the problem out of training."""
+    mutants: tuple[str, ...] = ()
+    """Where the reply is a testbench, wrong designs for it to catch. With none, they are made from the reference."""
+    module_test: ModuleTest | None = None
+    """For a module of a user's repository. Its made test is strengthened, and its own tests judge beside that."""
+    specified: bool = True
+    """False where the prompt gives only a name and ports."""
 
     def __post_init__(self) -> None:
         files = (self.context, self.hidden, self.reference)
@@ -98,7 +105,7 @@ class Problem:
             if path.is_absolute() or ".." in path.parts or not path.parts or not name.isprintable():
                 raise InputError(f"problem {self.id!r}: the file name {name!r} does not stay inside its folder")
         size = len(self.prompt) + len(self.reply or "") + sum(len(text) for group in files for text in group.values())
-        if size > MAX_PROBLEM_CHARS:
+        if (size := size + sum(map(len, self.mutants))) > MAX_PROBLEM_CHARS:
             raise InputError(f"problem {self.id!r} has {size:,} characters; the limit is {MAX_PROBLEM_CHARS:,}")
 
     @property
@@ -109,7 +116,7 @@ class Problem:
     @property
     def is_optimisation(self) -> bool:
         """Whether the input files are meant to pass the test as they are."""
-        return self.id.endswith("+optimise-0")
+        return self.id.endswith("+optimise-0") or self.category == "optimise"
 
     @cached_property
     def digest(self) -> str:

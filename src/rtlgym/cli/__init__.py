@@ -19,6 +19,7 @@ from rtlgym.cli.probe import probe
 from rtlgym.cli.problems import problems
 from rtlgym.cli.report import report
 from rtlgym.cli.run import run
+from rtlgym.cli.table import table
 from rtlgym.cli.teach import teach
 from rtlgym.cli.train import train
 from rtlgym.errors import RtlgymError
@@ -41,6 +42,7 @@ app.command()(generate)
 app.command()(contamination)
 app.command("eval")(evaluate)
 app.command()(compare)
+app.command()(table)
 app.command()(failures)
 app.command()(report)
 app.command()(probe)

@@ -9,8 +9,9 @@ import typer
 
 from rtlgym.cli import options
 from rtlgym.cli.grader import Ray, open_grader
+from rtlgym.cli.protocol import ProtocolChoice
 from rtlgym.errors import InputError
-from rtlgym.grading.settings import GraderSettings, SimulatorName
+from rtlgym.grading.settings import GraderSettings, Protocol, SimulatorName
 from rtlgym.problem import Problem
 from rtlgym.rewards import Reward, RewardName
 from rtlgym.verdict import Verdict
@@ -18,7 +19,7 @@ from rtlgym.verdict import Verdict
 if TYPE_CHECKING:
     from rtlgym.grading.grader import Grader
 
-_ANSWERS_HELP = 'JSON Lines of {"id", "completion"}, or one .v or .sv file.'
+_ANSWERS_HELP = 'JSON Lines of {"id", "completion"}, a folder of answers, or one .v or .sv file.'
 
 
 @options.with_coefficients
@@ -36,6 +37,7 @@ def grade(
     liberty: options.Liberty = None,
     coverage: options.Coverage = False,
     simulator: options.SimulatorChoice = SimulatorName.ICARUS,
+    protocol: ProtocolChoice = Protocol.RTLGYM,
     reward: options.RewardChoice = RewardName.STAGED,
     sandbox: options.Sandbox = options.SandboxName.AUTO,
     ray: Ray = None,
@@ -44,7 +46,13 @@ def grade(
     """Give one verdict for each answer, in order."""
     score = Reward(reward, **coefficients)
     settings = GraderSettings(
-        strict=strict, lint=lint, quality=quality, liberty=liberty, coverage=coverage, simulator=simulator
+        strict=strict,
+        lint=lint,
+        quality=quality,
+        liberty=liberty,
+        coverage=coverage,
+        simulator=simulator,
+        protocol=protocol,
     )
     is_design = Path(answers).suffix.lower() in (".v", ".sv")
     if vcd and not is_design:
@@ -60,6 +68,7 @@ def _grade_answers(grader: "Grader", spec: str, path: str, ids: list[str], score
     from collections import Counter
 
     from rtlgym.cli.output import counts
+    from rtlgym.grading.checks.official import repairs_under
     from rtlgym.problems.sources import load_answers, load_problems
     from rtlgym.progress import notice, progress
 
@@ -74,6 +83,8 @@ def _grade_answers(grader: "Grader", spec: str, path: str, ids: list[str], score
         raise InputError(f"{path} has no answer for {', '.join(ids)}")
     statuses: Counter[str] = Counter()
     proofs: Counter[str] = Counter()
+    protocol = grader.settings.protocol
+    repaired = {problem.id for problem, _ in chosen() if repairs_under(protocol, problem)}
     grader.prepare(problem for problem, _ in chosen())
     shown, graded = tee(chosen())
     for (problem, _), verdict in zip(shown, progress(grader.grade_many(graded), count, "Grading"), strict=True):
@@ -81,6 +92,8 @@ def _grade_answers(grader: "Grader", spec: str, path: str, ids: list[str], score
         proofs.update([verdict.proof.result] if verdict.proof else [])
         _show(problem.id, verdict, score, as_json)
     notice(f"{count} answers: {counts(statuses)}" + (f". Proofs: {counts(proofs)}" if proofs else ""))
+    if repaired or protocol != Protocol.RTLGYM:
+        notice(f"The protocol is {protocol}, under which {len(repaired)} of the answered problems are repaired.")
 
 
 def _grade_design(

@@ -12,6 +12,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from rtlgym.progress import notice
+from rtlgym.tools.filesystems import is_network_folder
 from rtlgym.verdict import Status, Verdict
 
 _VERDICT = TypeAdapter(Verdict)
@@ -67,7 +68,7 @@ class VerdictCache:
             return
         notice(f"The verdict cache, {self._path}, is damaged, so it starts again empty: {error}")
         self._rebuilt = True
-        for ending in ("", "-wal", "-shm"):
+        for ending in ("", "-wal", "-shm", "-journal"):
             with suppress(OSError):
                 Path(f"{self._path}{ending}").unlink()
 
@@ -79,8 +80,10 @@ class VerdictCache:
     def _open(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._database = sqlite3.connect(self._path, timeout=30, isolation_level=None, check_same_thread=False)
+        # WAL needs shared memory, which two machines on one network folder do not have.
+        journal = "TRUNCATE" if is_network_folder(self._path.parent) else "WAL"
         self._database.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            f"PRAGMA journal_mode = {journal}; PRAGMA synchronous = NORMAL;"
             "CREATE TABLE IF NOT EXISTS verdicts (key BLOB PRIMARY KEY, verdict BLOB);"
             f"DELETE FROM verdicts WHERE rowid < (SELECT max(rowid) FROM verdicts) - {_KEPT_ROWS};"
         )

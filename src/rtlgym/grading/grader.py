@@ -11,20 +11,22 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import astuple, replace
 from functools import partial
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from rtlgym.errors import InputError, SetupError
 from rtlgym.grading.admission.design import Code, Design
 from rtlgym.grading.analysis import analyse as analysis
 from rtlgym.grading.cache import VerdictCache
-from rtlgym.grading.checks import check_of
+from rtlgym.grading.checks import Check, check_of
 from rtlgym.grading.checks.design_check import design_check
+from rtlgym.grading.checks.official.check import CHECK as OFFICIAL
 from rtlgym.grading.checks.trace.reference_run import reference_run
 from rtlgym.grading.checks.trace.samples import Trace
 from rtlgym.grading.checks.trace.vcd import vcd_of
 from rtlgym.grading.context import BrokenProblem, GradingContext
-from rtlgym.grading.settings import GraderSettings
+from rtlgym.grading.settings import GraderSettings, Protocol
 from rtlgym.problem import CheckKind, Problem
+from rtlgym.tools.cores import usable_cores
 from rtlgym.tools.install import cache_folder
 from rtlgym.tools.programs import ICARUS, find
 from rtlgym.tools.sandbox import choose_sandbox
@@ -53,7 +55,7 @@ class Grader:
             raise InputError(f"jobs must be at least 1, not {jobs}")
         if sandbox == "auto":
             sandbox = os.environ.get("RTLGYM_SANDBOX") or sandbox
-        self.jobs = jobs or _cores()
+        self.jobs = jobs or usable_cores()
         self.settings = settings or GraderSettings()
         self.context = GradingContext(choose_sandbox(sandbox), docker=sandbox == "docker").with_simulator(
             self.settings.simulator
@@ -102,7 +104,7 @@ class Grader:
             return None
         if verdict.proof and verdict.mismatch:
             return vcd_of(verdict.mismatch.window, verdict.mismatch.start)
-        check, context = check_of(problem.check), self.context
+        check, context = self._check(problem), self.context
         return self.submit(
             lambda: check.waveform(problem, check.admit(problem, files, context), verdict, context)
         ).result()
@@ -113,7 +115,7 @@ class Grader:
         self.context.simulator.folders()
         for problem in problems:
             if not problem.unsupported:
-                check_of(problem.check).prepare(problem, self.context)
+                self._check(problem).prepare(problem, self.context)
 
     def versions(self) -> dict[str, str]:
         """The versions of the tools that decide verdicts."""
@@ -156,6 +158,9 @@ class Grader:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _check(self, problem: Problem) -> Check[Any]:
+        return OFFICIAL if self.settings.protocol == Protocol.OFFICIAL else check_of(problem.check)
+
     def _firsts_first(self, answers: Iterable[Answer]) -> Iterator[tuple[int, Answer]]:
         """A problem's first answer runs its reference, and the next ones would only wait. They are held back."""
         held: deque[tuple[int, Answer]] = deque()
@@ -183,10 +188,11 @@ class Grader:
         return self._attempt(problem, code, seed, analysed) if verdict.status is Status.ERROR else verdict
 
     def _attempt(self, problem: Problem, code: Code, seed: int, analysed: bool) -> Verdict:
-        check, context = check_of(problem.check), self.context
+        check, context = self._check(problem), self.context
         try:
             submission = check.admit(problem, code, context)
             facts = [problem.digest, submission.files, seed, context.docker, context.simulator.name]
+            facts += [self.settings.protocol]
             verdict = submission.refusal or self._cached(facts, lambda: check.judge(problem, submission, context, seed))
             if analysed and isinstance(submission, Design) and analysis.applies(self.settings, verdict):
                 view = submission
@@ -203,7 +209,3 @@ class Grader:
 
     def _cached(self, facts: list[object], judge: Callable[[], Verdict]) -> Verdict:
         return self._cache.get([facts, self.versions()], judge) if self._cache else judge()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

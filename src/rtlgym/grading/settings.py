@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Self
+from typing import Any, Self
 
 from rtlgym.errors import InputError
-from rtlgym.rewards import Reward, RewardName
+from rtlgym.rewards import Reward
 
 
 class SimulatorName(StrEnum):
@@ -44,13 +44,16 @@ class GraderSettings:
             raise InputError(f"unknown simulator {self.simulator!r}; choose from {', '.join(SimulatorName)}")
         if self.protocol not in list(Protocol):
             raise InputError(f"unknown protocol {self.protocol!r}; choose from {', '.join(Protocol)}")
-        if self.protocol == Protocol.OFFICIAL and (self.strict or self.simulator != SimulatorName.ICARUS):
-            raise InputError("--protocol official is the benchmark's own verdict: it takes no --strict or --simulator")
+        looks_closer = self.strict or self.lint or self.quality or self.coverage or self.liberty is not None
+        if self.protocol == Protocol.OFFICIAL and (looks_closer or self.simulator != SimulatorName.ICARUS):
+            raise InputError(
+                "--protocol official is the benchmark's own verdict, so it takes none of "
+                "--strict, --simulator, --lint, --quality, --liberty and --coverage"
+            )
         if self.liberty is not None:
             object.__setattr__(self, "quality", True)
 
     def for_reward(self, reward: Reward) -> Self:
         """These settings, and whatever else gives the facts that `reward` weighs."""
-        if reward.name != RewardName.HIERARCHICAL:
-            return self
-        return replace(self, lint=self.lint or reward.lint_coef > 0, quality=self.quality or reward.quality_coef > 0)
+        needs: dict[str, Any] = dict.fromkeys(() if self.protocol == Protocol.OFFICIAL else reward.needs, True)
+        return replace(self, **needs)

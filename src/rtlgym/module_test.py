@@ -1,0 +1,55 @@
+"""How a module of a user's repository is tested: its handshakes, its own tests, and the inputs that were kept for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Channel:
+    """Ports that pass transfers. One happens at a rising clock edge at which `valid` and `ready` are both 1."""
+
+    valid: str
+    ready: str | None = None
+    payload: tuple[str, ...] = ()
+    stalls: bool = False
+    """`ready` is inverted, as Wishbone's `stall` is."""
+    cycle: str | None = None
+    """Wishbone's `cyc`, without which `valid` does not count."""
+    answers: tuple[str, ...] = ()
+    """The `valid` of each channel that must make a transfer before this one may."""
+
+
+@dataclass(frozen=True)
+class OwnTest:
+    """A test that came with the repository. `check` and the rest are as in a `Problem`."""
+
+    name: str
+    check: str
+    hidden: Mapping[str, str]
+    pass_pattern: str | None = None
+
+
+@dataclass(frozen=True)
+class KeptInputs:
+    """The stimulus for one setting of the parameters."""
+
+    parameters: Mapping[str, int] = field(default_factory=dict)
+    seeds: tuple[int, ...] = ()
+    """Each stands for a stretch of drawn inputs."""
+    counterexamples: tuple[tuple[str, ...], ...] = ()
+    """From the model checker. Each step is the inputs as one hexadecimal word."""
+
+
+@dataclass(frozen=True)
+class ModuleTest:
+    channels: tuple[Channel, ...] = ()
+    in_order: bool = False
+    """Compare each channel's transfers in order, whatever their latency."""
+    clocks: tuple[str, ...] | None = None
+    resets: Mapping[str, int] | None = None
+    """The level at which each is active. With None, these and the clocks are found from the reference."""
+    parent_parameters: tuple[Mapping[str, int], ...] = ()
+    """What the modules above it set."""
+    own_tests: tuple[OwnTest, ...] = ()
+    kept: tuple[KeptInputs, ...] | None = None
+    """The result of strengthening, which an exported problem carries. With None it is made on first use."""
