@@ -85,7 +85,7 @@ def _reasoned_reply(row: Row, answer: str) -> str | None:
     thought, closed, rest = text.removeprefix("<think>").partition("</think>")
     if not thought.strip() or (row.get("r1_response") and not closed):
         return text or None
-    if not code_blocks(rest):
+    if not outline(rest).units:
         rest = f"```verilog\n{_code(_text(row.get('generated_verilog')) or answer).strip()}\n```"
     return f"<think>\n{thought.strip()}\n</think>\n\n{rest.strip()}"
 
