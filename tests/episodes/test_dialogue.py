@@ -131,3 +131,9 @@ def test_the_hidden_test_runs_once_when_an_agents_episode_ends(grader, monkeypat
     replies = ["<list/>", write(GATE("|")), write(GATE("&")), end]
     assert converse(grader, replies, EpisodeSettings(4, agent=True)).episode().verdict.passed
     assert len(graded) == 1
+
+
+@pytest.mark.parametrize(("hint", "given"), [("<think>Hm", []), ("<think>Hm</think>module", ["module"])])
+def test_with_thinking_off_a_hint_holds_no_reasoning(hint, given):
+    dialogue = Dialogue(Task(PROBLEM, hint), EpisodeSettings(thinking=False))
+    assert [turn.text for turn in dialogue.conversation[1:]] == given

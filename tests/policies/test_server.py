@@ -253,3 +253,11 @@ def test_an_agent_acts_by_tags_where_the_server_has_no_tools(chat_server, score)
     chat_server.answer = lambda prompt: completion(f'<write path="design.sv">{INVERTER}</write><submit/>')
     assert score(ids=("p0",), agent=True)["pass@1"] == 1
     assert "<write" in chat_server.requests[-1]["messages"][0]["content"]
+
+
+def test_a_call_with_broken_arguments_is_the_models_fault_and_is_not_sent_back(chat_server, score):
+    broken = call("write_file") | {"function": {"name": "write_file", "arguments": '{"path": '}}
+    chat_server.answer = lambda prompt: completion(None, "tool_calls", tool_calls=[broken])
+    assert score(ids=("p0",), agent=True, max_turns=2)["statuses"] == {"no_code": 1}
+    _, calls, result = chat_server.requests[-1]["messages"]
+    assert (calls["tool_calls"][0]["function"]["arguments"], "JSON object" in result["content"]) == ("{}", True)

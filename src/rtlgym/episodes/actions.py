@@ -1,11 +1,11 @@
 """What an agent can do, and the two ways to say it: tags in its reply, or its model's own tool calls."""
 
-import json
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from rtlgym.episode import ToolCall
+from rtlgym.policies.context_window import arguments_of
 
 TAGS = """Act by writing these tags. You may use several in one reply, and you will see their results.
 <list/> lists the files.
@@ -55,11 +55,7 @@ def called_action(call: ToolCall) -> Action:
     name = call["function"]["name"]
     if name not in _REQUIRED:
         return Action("invalid", text=f"There is no such tool. The tools are {', '.join(_REQUIRED)}.")
-    try:
-        arguments = json.loads(call["function"]["arguments"] or "{}") or {}
-    except (ValueError, RecursionError):
-        arguments = None
-    if not isinstance(arguments, dict):
+    if (arguments := arguments_of(call)) is None:
         return Action("invalid", text=f"The arguments of {name} must be a JSON object.")
     texts = {key: value for key, value in arguments.items() if isinstance(value, str)}
     if missing := [key for key in _REQUIRED[name] if key not in texts]:

@@ -9,6 +9,7 @@ from rtlgym.episodes.prompts import prompt_turns, repair_request
 from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.grading.grader import Grader
 from rtlgym.policies.policy import Conversation, Reply
+from rtlgym.policies.reasoning import split_thought
 from rtlgym.problem import Problem
 from rtlgym.verdict import Status, Verdict
 
@@ -26,8 +27,9 @@ class Dialogue:
         self._workspace = Workspace(task.problem) if episode_settings.agent else None
         opening = agent_prompt_turns if episode_settings.agent else prompt_turns
         self._turns = list(opening(task.problem, episode_settings))
-        if task.hint and not episode_settings.agent:
-            self._turns.append(Turn("assistant", task.hint))
+        hint = split_thought(task.hint)[1] if episode_settings.thinking is False else task.hint
+        if hint and not episode_settings.agent:
+            self._turns.append(Turn("assistant", hint))
         self._verdicts: list[Verdict] = []
         self._answer = ""
         self._grader: Grader | None = None

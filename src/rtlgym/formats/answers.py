@@ -3,7 +3,6 @@
 An id may repeat, and other keys are ignored.
 """
 
-import codecs
 import difflib
 import json
 import tempfile
@@ -16,7 +15,7 @@ from pydantic import BaseModel, ConfigDict
 
 from rtlgym.errors import InputError
 from rtlgym.formats.answer_folders import Find, read_answer_folder
-from rtlgym.formats.files import at_line, read_jsonl, read_text
+from rtlgym.formats.files import at_line, read_json_list, read_jsonl
 from rtlgym.problem import Problem
 
 
@@ -33,26 +32,13 @@ def _read(path: Path, find: Find) -> Iterator[tuple[str, str, str]]:
     if path.is_dir():
         yield from ((str(path), *answer) for answer in read_answer_folder(path, find))
         return
-    listed = _json_list(path)
+    # A pipe can be read only once, so it is taken for JSON Lines.
+    listed = read_json_list(path, nested=True) if path.is_file() else None
     counted = "line" if listed is None else "row"
     for number, row in read_jsonl(path) if listed is None else enumerate(listed, 1):
         with at_line(path, number, counted):
-            answer = _Answer.model_validate(_other_names(row) | row if isinstance(row, dict) else row)
+            answer = _Answer.model_validate(_other_names(row) | row)
         yield f"{path}, {counted} {number}", answer.id, answer.completion or ""
-
-
-def _json_list(path: Path) -> list[Any] | None:
-    """A pipe can be read only once, so it is taken for JSON Lines."""
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        if not file.read(4096).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"["):
-            return None
-    try:
-        rows = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON ({error})") from error
-    return [row for group in rows for row in (group if isinstance(group, list) else [group])]
 
 
 def _other_names(row: dict[str, Any]) -> dict[str, Any]:

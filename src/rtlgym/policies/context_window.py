@@ -102,13 +102,31 @@ def as_messages(conversation: Conversation, tools: bool = False) -> list[dict[st
         text = encodable(turn.tools.prompt if tools and turn.tools else turn.text)
         if messages and messages[-1]["role"] == turn.role:  # A hint and the rest of its reply.
             text = messages.pop()["content"] + text
-        messages.append({"role": turn.role, "content": text} | ({"tool_calls": list(turn.calls)} if turn.calls else {}))
+        messages.append(
+            {"role": turn.role, "content": text}
+            | ({"tool_calls": list(map(_renderable, turn.calls))} if turn.calls else {})
+        )
     return messages
+
+
+def _renderable(call: ToolCall) -> ToolCall:
+    """A server refuses a history with arguments that are no JSON object. The call's result has said so already."""
+    return call if arguments_of(call) is not None else call | {"function": call["function"] | {"arguments": "{}"}}
+
+
+def arguments_of(call: ToolCall) -> dict[str, Any] | None:
+    """None if they are no JSON object."""
+    arguments = call["function"]["arguments"]
+    try:
+        arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
+    except (ValueError, RecursionError):
+        return None
+    return arguments if isinstance(arguments, dict) else None
 
 
 def tool_call(number: int, name: str, arguments: Any) -> ToolCall:
     """A call that came with no id. Mistral's templates want one of nine characters."""
-    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    text = arguments if arguments and isinstance(arguments, str) else json.dumps(arguments or {})
     return {"id": f"call{number:05}", "type": "function", "function": {"name": name, "arguments": text}}
 
 

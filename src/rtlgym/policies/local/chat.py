@@ -116,7 +116,7 @@ class ChatTemplate(ContextWindow):
     def _calls(self, prompt: Tokens, tokens: Sequence[int]) -> tuple[ToolCall, ...]:
         parsed = parse_response(self._tool_parser, list(tokens), list(prompt)) if self._tool_parser else {}
         functions = [call["function"] for call in parsed.get("tool_calls") or ()]
-        return tuple(tool_call(n, function["name"], function["arguments"]) for n, function in enumerate(functions))
+        return tuple(tool_call(n, str(function["name"]), function["arguments"]) for n, function in enumerate(functions))
 
     def _after_calls(self, question: Turn, reply: Turn, results: Turn) -> Tokens:
         """What follows the token that ended `reply`, which made tool calls."""
