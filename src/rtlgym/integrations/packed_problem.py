@@ -9,6 +9,9 @@ from pydantic import TypeAdapter
 from rtlgym.errors import InputError
 from rtlgym.problem import Problem
 
+PACKED_COLUMN = "rtlgym_problem"
+"""Where TRL's rows hold it."""
+
 _FORMAT_VERSION = 1
 _PROBLEM = TypeAdapter(Problem)
 

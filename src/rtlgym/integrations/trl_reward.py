@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from rtlgym.errors import InputError
 from rtlgym.formats import native
 from rtlgym.integrations.messages import last_reply, open_end, said_by
-from rtlgym.integrations.packed_problem import unpack
+from rtlgym.integrations.packed_problem import PACKED_COLUMN, unpack
 from rtlgym.integrations.scoring import Scoring
 from rtlgym.policies import reasoning
 from rtlgym.problem import CheckKind, Problem
@@ -19,7 +19,6 @@ from rtlgym.progress import notice
 from rtlgym.rewards import Reward, RewardName
 from rtlgym.verdict import Verdict
 
-PACKED_COLUMN = "rtlgym_problem"
 _COLUMNS = ("reference", "testbench", "pass_pattern", "top", "context", "hidden", "task")
 _LIST_COLUMNS = ("input_limits", "mutants")
 

@@ -1,0 +1,1 @@
+"""Problems as Harbor tasks, which score coding agents."""

@@ -1,0 +1,1 @@
+"""The grader over HTTP. This needs the `serve` extra."""
