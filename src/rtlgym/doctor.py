@@ -13,14 +13,20 @@ from rtlgym.grading.checks.harness import check as harness
 from rtlgym.grading.context import GradingContext
 from rtlgym.grading.grader import Grader
 from rtlgym.problem import DESIGN, CheckKind, Problem
-from rtlgym.tools import verilator, yosys
+from rtlgym.tools import harness_python, verilator, yosys
 from rtlgym.tools.accelerator import describe_accelerator
+from rtlgym.tools.cores import usable_cores
 from rtlgym.tools.install import cache_folder
-from rtlgym.tools.programs import BUBBLEWRAP, ICARUS, Program, find
+from rtlgym.tools.programs import BUBBLEWRAP, ICARUS, Program, Tool, find
 from rtlgym.tools.sandbox import choose_sandbox, sandbox_fault
 from rtlgym.verdict import Status
 
-_EXTRAS = {"train": ("torch", "transformers", "trl", "peft"), "tinker": ("tinker", "tinker-cookbook"), "ray": ("ray",)}
+_EXTRAS = {
+    "train": ("torch", "transformers", "trl", "peft"),
+    "tinker": ("tinker", "tinker-cookbook"),
+    "ray": ("ray",),
+    "serve": ("fastapi", "uvicorn", "prometheus-client"),
+}
 _GATE = "module gate(input a, b, output y); assign y = a {} b; endmodule"
 
 
@@ -39,14 +45,12 @@ def check_installation(sandbox: str, quality: bool = False) -> Iterator[Finding]
     yield (icarus := _look("iverilog", partial(_program, ICARUS), needed=True))
     yield _look("bubblewrap", lambda: _working("bubblewrap") and _program(BUBBLEWRAP))
     yield _look("landlock", partial(_working, "landlock"))
-    yield (chosen := _look("sandbox", lambda: choose_sandbox(sandbox).name, needed=True))
+    yield (chosen := _look("sandbox", partial(_sandbox, sandbox), needed=True))
     if icarus.ok and chosen.ok:
         yield _look("grading", partial(_grade_a_gate, sandbox), needed=True)
-    versions = ", ".join(f"{name} {version}" for name, version in harness.versions().items())
-    yield _look("harness tools", lambda: f"{versions}; each is installed when a problem first needs it")
-    yield _look(
-        "proof and lint", lambda: f"Yosys {yosys.VERSION}, Verilator {verilator.VERSION}; installed on first use"
-    )
+    yield _look("cores", lambda: f"{usable_cores()}, which is the default for --jobs")
+    yield _look("harness tools", _harness_tools)
+    yield _look("proof and lint", _proof_and_lint)
     if chosen.ok and quality:
         yield _look("quality", partial(_measure_a_flip_flop, sandbox))
     for extra, packages in _EXTRAS.items():
@@ -62,8 +66,33 @@ def _look(name: str, describe: Callable[[], str], needed: bool = False) -> Findi
 
 
 def _program(program: Program) -> str:
-    tool = find(program)
+    return _describe(find(program))
+
+
+def _describe(tool: Tool) -> str:
     return f"{tool.version} from {tool.origin}, {tool.path}"
+
+
+def _sandbox(sandbox: str) -> str:
+    name = choose_sandbox(sandbox).name
+    return "none: a model's code runs UNCONFINED, as you have asked" if name == "none" else name
+
+
+def _harness_tools() -> str:
+    versions = ", ".join(f"{name} {version}" for name, version in harness.versions().items())
+    python = f"; Python {_describe(tool)}" if (tool := harness_python.named_python()) else ""
+    return f"{versions}; each is installed when a problem first needs it{python}"
+
+
+def _proof_and_lint() -> str:
+    tools = {
+        "Yosys": (yosys.named_yosys(), yosys.VERSION),
+        "Verilator": (verilator.named_verilator(), verilator.VERSION),
+    }
+    return "; ".join(
+        f"{name} {_describe(tool) if tool else f'{version}, installed on first use'}"
+        for name, (tool, version) in tools.items()
+    )
 
 
 def _working(sandbox: str) -> str:

@@ -1,7 +1,8 @@
 """The Python that harnesses run under, and pinned packages for it.
 
-It is conda-forge's, whatever Python runs rtlgym: cocotb loads libpython into the simulator, and its 1.x line has no
-wheels for new Pythons. Only the packages named here are ever installed, never one that a data set asks for.
+It is conda-forge's unless a setting names one, whatever Python runs rtlgym: cocotb loads libpython into the simulator,
+and its 1.x line has no wheels for new Pythons. Only the packages named here are ever installed, never one that a data
+set asks for.
 """
 
 import subprocess
@@ -11,8 +12,10 @@ from pathlib import Path
 from rtlgym.errors import SetupError
 from rtlgym.progress import notice
 from rtlgym.tools.install import conda_prefix, install_once
+from rtlgym.tools.programs import Program, Tool, override
 
 PYTHON = "3.12"
+HARNESS_PYTHON = Program("Python", "python", "--version", PYTHON, role="HARNESS_PYTHON")
 PYTEST = "8.3.2"
 COCOTB = {1: "1.9.2", 2: "2.0.1"}
 
@@ -27,8 +30,15 @@ _EXTRAS = {
 }
 
 
+def named_python() -> Tool | None:
+    return override(HARNESS_PYTHON, "bin/python", f"lib/libpython{PYTHON}.so")
+
+
 def python_prefix() -> Path:
-    prefix = conda_prefix("python", [f"python={PYTHON}", "pip"], "Harnesses need it, so connect to a network once.")
+    if tool := named_python():
+        return tool.prefix
+    advice = f"Harnesses need it, so connect to a network once, or set {HARNESS_PYTHON.setting} to a Python {PYTHON}."
+    prefix = conda_prefix("python", [f"python={PYTHON}", "pip"], advice)
 
     def compile_library(folder: Path) -> None:
         # The sandbox shows the prefix read-only, so Python could never cache its bytecode there.

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import platform
 import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -51,7 +52,8 @@ def conda_prefix(name: str, specs: Sequence[str], advice: str, only: Sequence[st
                 thread.submit(asyncio.run, _conda_install(specs, only, prefix)).result()
         except Exception as error:  # rattler's errors share no base class
             cause = str(error).strip().partition("\n")[0]
-            raise SetupError(f"cannot install {name} from conda-forge ({cause}). {advice}") from error
+            machine = f" for {platform.machine()}" * (platform.machine() != "x86_64")
+            raise SetupError(f"cannot install {name}{machine} from conda-forge ({cause}). {advice}") from error
 
     return install_once(f"tools/{name}", [*specs, *only], fill)
 

@@ -17,6 +17,8 @@ from pathlib import Path
 
 import psutil
 
+from rtlgym.tools import janitor
+
 MIB = 2**20
 TICK_SECONDS = 0.2
 _OUT_OF_MEMORY = ("std::bad_alloc", "out of memory")
@@ -146,6 +148,7 @@ def kill(process: subprocess.Popen[bytes]) -> None:
     """End a process that leads its own group, and the group."""
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
+    janitor.forget(process.pid)
     with contextlib.suppress(BrokenPipeError), process:
         pass
 

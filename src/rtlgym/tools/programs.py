@@ -21,6 +21,8 @@ class Program:
     version_flag: str
     oldest: str
     conda_spec: str = ""
+    role: str = ""
+    """Its name in its setting, where the command's would not do."""
 
     @property
     def needed(self) -> str:
@@ -28,7 +30,7 @@ class Program:
 
     @property
     def setting(self) -> str:
-        return f"RTLGYM_{self.command.upper().replace('+', 'X')}"
+        return f"RTLGYM_{self.role or self.command.upper().replace('+', 'X')}"
 
 
 ICARUS = Program("Icarus Verilog", "iverilog", "-V", "12.0", "iverilog=13")
@@ -44,21 +46,36 @@ class Tool:
     origin: str
 
     @property
+    def prefix(self) -> Path:
+        return self.path.parent.parent
+
+    @property
     def folders(self) -> tuple[Path, ...]:
         """What a sandbox must show for the program to run. Not its whole prefix, which may be someone's home."""
-        prefix = self.path.parent.parent
         parts = (self.path.parent.name, "lib", "lib64", "libexec", f"share/{self.path.name}")
-        return tuple(prefix / part for part in parts if (prefix / part).is_dir())
+        return tuple(self.prefix / part for part in parts if (self.prefix / part).is_dir())
 
 
 def present(program: Program) -> Tool | None:
     """`program` as the user has it."""
-    if named := os.environ.get(program.setting):
-        tool = inspect(program, shutil.which(named) or shutil.which(program.command, path=named), program.setting)
-        if tool is None:
-            raise SetupError(f"{program.setting} is {named}, which is not {program.needed}. Correct it or unset it.")
-        return tool
-    return inspect(program, shutil.which(program.command), "PATH")
+    return override(program) or inspect(program, shutil.which(program.command), "PATH")
+
+
+def override(program: Program, *companions: str) -> Tool | None:
+    """The copy that the program's setting names, if it is set. `companions` are paths that its prefix must hold."""
+    named = os.environ.get(program.setting)
+    return _named(program, named, companions) if named else None
+
+
+@cache
+def _named(program: Program, named: str, companions: tuple[str, ...]) -> Tool:
+    tool = inspect(program, shutil.which(named) or shutil.which(program.command, path=named), program.setting)
+    if tool is None:
+        raise SetupError(f"{program.setting} is {named}, which is not {program.needed}. Correct it or unset it.")
+    for companion in companions:
+        if not (tool.prefix / companion).exists():
+            raise SetupError(f"{program.setting} is {named}, but {tool.prefix / companion} is missing")
+    return tool
 
 
 @cache

@@ -6,12 +6,12 @@ has no network and a scrubbed environment. It shares the kernel with us: this is
 
 import errno
 import os
+import platform
 import secrets
 import shutil
 import stat
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ from functools import cache
 from pathlib import Path
 
 from rtlgym.errors import InputError, SetupError
+from rtlgym.progress import notice
+from rtlgym.tools import janitor, shared_libraries
 from rtlgym.tools.limits import MIB, Killed, Limits, Outcome, was_killed, watch
 from rtlgym.tools.programs import BUBBLEWRAP, find
 
@@ -43,8 +45,8 @@ class Sandbox:
     @contextmanager
     def job(self, tools: Iterable[Path] = (), folders: Sequence[str] = ("job",)) -> Iterator["Job"]:
         """A job with empty `folders` and `tmp`, removed afterwards. Programs can also read and run `tools`."""
-        with tempfile.TemporaryDirectory(prefix="rtlgym-") as root:
-            job = Job(self, Path(root).resolve(), tuple(tools), (*folders, "tmp"))
+        with janitor.job_folder() as root:
+            job = Job(self, root, tuple(tools), (*folders, "tmp"))
             for folder in job.folders:
                 (job.root / folder).mkdir()
             yield job
@@ -112,15 +114,24 @@ class Job:
         cwd = cwd or self.folders[0]
         tmp = self.inside("tmp")
         path = [str(folder) for folder in self.tools if folder.name == "bin"] + ["/usr/local/bin", "/usr/bin", "/bin"]
-        return subprocess.Popen(
-            [*self._launcher(cwd), *command],
+        env = {"PATH": ":".join(path), "HOME": tmp, "TMPDIR": tmp, "LANG": "C.UTF-8", **(env or {})}
+        variable, libraries = shared_libraries.VARIABLE, shared_libraries.library_path(self.tools)
+        if users := os.environ.get(variable):
+            # The launcher needs all of the user's folders, and the program gets only those that it is shown.
+            inner = ":".join(filter(None, [env.get(variable), *map(str, libraries)]))
+            command = ["/bin/sh", "-c", f'export {variable}="$1"; shift; exec "$@"', "sh", inner, *command]
+            env[variable] = ":".join(filter(os.path.isabs, users.split(":")))
+        process = subprocess.Popen(
+            [*self._launcher(cwd, libraries), *command],
             cwd=self.root / cwd,
-            env={"PATH": ":".join(path), "HOME": tmp, "TMPDIR": tmp, "LANG": "C.UTF-8", **(env or {})},
+            env=env,
             stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
+        janitor.remember(process.pid)
+        return process
 
     def _contained(self, name: str) -> Path:
         path = Path(os.path.realpath(self.root / name))
@@ -128,8 +139,9 @@ class Job:
             raise InputError(f"the file name {name!r} does not stay inside its folder")
         return path
 
-    def _launcher(self, cwd: str) -> list[str]:
-        shown = [str(path) for path in (*_SYSTEM, *self.tools)]
+    def _launcher(self, cwd: str, libraries: Sequence[Path]) -> list[str]:
+        others = (path for path in libraries if not any(map(path.is_relative_to, (*_SYSTEM, *self.tools))))
+        shown = [str(path) for path in (*_SYSTEM, *others, *self.tools)]
         if self.sandbox.name == "bubblewrap":
             words = [str(find(BUBBLEWRAP).path), "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
             for folder in self.folders:
@@ -150,6 +162,7 @@ def choose_sandbox(name: str = "auto") -> Sandbox:
     if name == "auto":
         name = os.environ.get("RTLGYM_SANDBOX") or name
     if name == "none":
+        _warn_of_no_sandbox()
         return Sandbox(name)
     if name not in ("auto", "docker", *_ISOLATING):
         raise InputError(f"unknown sandbox {name!r}; choose from auto, bubblewrap, landlock, docker, none")
@@ -159,11 +172,29 @@ def choose_sandbox(name: str = "auto") -> Sandbox:
         if sandbox_fault(candidate) is None:
             return Sandbox(candidate)
     faults = "; ".join(f"{candidate}: {sandbox_fault(candidate)}" for candidate in candidates)
+    cause = (
+        "This container runs under gVisor, which has no Landlock and lacks namespaces that bubblewrap needs."
+        if _under_gvisor()
+        else "rtlgym needs Linux with user namespaces or Landlock (5.13 or newer); gVisor, for one, has neither."
+    )
     raise SetupError(
-        f"no sandbox works here ({faults}). rtlgym needs Linux with user namespaces or Landlock (5.13 or newer). "
+        f"no sandbox works here ({faults}). {cause} "
+        "You can use another container runtime or a virtual machine, or grade on another machine with `rtlgym serve`. "
         "To run a model's code unconfined, on a machine that you can afford to lose, pass --sandbox none "
         "or set RTLGYM_SANDBOX=none."
     )
+
+
+def _under_gvisor() -> bool:
+    """Its kernel gives a made-up version, which is always the same."""
+    kernel = platform.uname()
+    return "gvisor" in kernel.release.lower() or kernel.version == "#1 SMP Sun Jan 10 15:06:54 PST 2016"
+
+
+@cache
+def _warn_of_no_sandbox() -> None:
+    """Once. The choice may come from a variable that was set long ago."""
+    notice("Warning: the sandbox is `none`, so a model's code and a data set's harness run unconfined.")
 
 
 @cache
