@@ -18,6 +18,7 @@ from rtlgym import Grader, verilog_reward_func
 from rtlgym.pipeline.recipe import read_recipe
 from rtlgym.policies.local import open_model
 from rtlgym.problem import DESIGN
+from rtlgym.problems.mixes import Mix
 from rtlgym.training.plan import Plan, read_problems
 from rtlgym.training.settings import RlSettings
 from rtlgym.training.stage import run_stage
@@ -26,12 +27,13 @@ name = (sys.argv[1:] or ["runs/demo/sft"])[0]
 settings = RlSettings(
     problems=read_recipe("demo").eval.problems, count=4, seed=1, steps=1, max_tokens=128, reward="pass-rate"
 )
-problems = read_problems(settings)
+mix = read_problems(settings)
+problems = mix.problems
 
 with tempfile.TemporaryDirectory() as folder, Grader(cache=False) as grader:
     model = open_model(name)
     print(f"On {model.network.device}")
-    ours = timed(lambda: run_stage(Plan(settings, problems, []), model, Path(folder, "ours"), grader))
+    ours = timed(lambda: run_stage(Plan(settings, mix, Mix()), model, Path(folder, "ours"), grader))
 
     model = open_model(name)
     rows = [{"prompt": [{"role": "user", "content": p.prompt}], "reference": p.reference[DESIGN]} for p in problems]

@@ -34,6 +34,9 @@ def test_flags_may_be_typed_with_underscores_and_under_cvdps_names(cli, tiny_lla
     [
         ("--problems absent.jsonl", "absent.jsonl"),
         ("--problems broken.jsonl", "broken.jsonl, line 2"),
+        ("--problems generated@0", "weight in generated@0 must be a finite number above 0"),
+        ("--problems generated --problems absent.jsonl@2", "absent.jsonl"),
+        ("--problems generated --backend tinker --full-finetune", "only LoRA"),
         ("--problems generated --id nope", "nope"),
         ("--problems generated --steps 1 --epochs 1", "not both"),
         ("--problems generated --learning-rate nan", "--learning-rate must be"),

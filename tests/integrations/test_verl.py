@@ -17,10 +17,8 @@ from rtlgym.errors import InputError
 from rtlgym.integrations.packed_problem import pack
 from rtlgym.policies.policy import Reply, Sampling
 from rtlgym.problem import DESIGN, CheckKind, Problem
-from rtlgym.runs.folder import Run
 from rtlgym.tinker import VerilogEnv
-from rtlgym.training.journal import Journal
-from rtlgym.training.plan import Plan
+from rtlgym.training.groups import score
 from rtlgym.training.settings import RlSettings
 from rtlgym.verl import compute_score
 
@@ -37,9 +35,9 @@ class Scripted:
 
 def through_trl(problem, replies, grader, folder, **reward):
     """What the rollout function hands to TRL."""
-    settings = RlSettings(problems="", group_size=len(replies), **reward)
+    settings = RlSettings(problems="unused", group_size=len(replies), **reward)
     episodes = roll_out([Task(problem)] * len(replies), Scripted(replies), grader, Sampling(1, 1, 0))
-    return Journal(Run(folder), Plan(settings, [problem], []), None, grader, 0).score(episodes, settings)
+    return [score(episode, settings).reward for episode in episodes]
 
 
 def through_tinker(problem, replies, grader, reward="staged", **weights):

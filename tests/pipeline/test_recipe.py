@@ -26,7 +26,7 @@ def test_the_demo_is_scored_on_designs_that_it_never_trains_on(grader):
     assert list(demo.stages) == ["sft", "rl"]
     held_out = choose_problems(demo.eval, grader)
     assert len(held_out) >= 48
-    trained = {problem.digest for stage in demo.stages.values() for problem in read_problems(stage)}
+    trained = {problem.digest for stage in demo.stages.values() for problem in read_problems(stage).problems}
     assert not trained & {problem.digest for problem in held_out}
 
 

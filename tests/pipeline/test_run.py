@@ -37,7 +37,7 @@ def test_an_interrupted_recipe_repeats_no_finished_stage(recipe, tmp_path, grade
         return run_stage(plan, *others)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(pipeline, "carry_out", interrupt)
+        patch.setattr(pipeline, "run_stage", interrupt)
         pipeline.run_recipe(recipe, tmp_path, grader)
     assert "11 of the 12 problems of [eval] are trained on" in capsys.readouterr().err
     with pytest.raises(InputError, match=r"eval\.seed was 0 and is now 1"):

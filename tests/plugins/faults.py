@@ -82,7 +82,7 @@ def logs_in(folder):
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
     fault, folder = sys.argv.pop(1), sys.argv.pop(1)
-    sample_episodes = []
-    while len(sample_episodes) < _MOST_ATTEMPTS and (not sample_episodes or sample_episodes[-1][0] not in (0, 1)):
-        sample_episodes.append(attempt_once(fault, folder, len(sample_episodes) + 1))
-    print(json.dumps({"attempts": sample_episodes, "logs": logs_in(folder)}))
+    attempts = []
+    while len(attempts) < _MOST_ATTEMPTS and (not attempts or attempts[-1][0] not in (0, 1)):
+        attempts.append(attempt_once(fault, folder, len(attempts) + 1))
+    print(json.dumps({"attempts": attempts, "logs": logs_in(folder)}))

@@ -48,6 +48,6 @@ def test_rl_in_two_processes_follows_one_curriculum_and_logs_each_rollout_once(l
     assert [row["step"] for row in run.metrics] == [1, 2, 3, 4]
     assert any(0 < row["groups_with_signal"] < 1 for row in run.metrics)
     for step in range(4):
-        drawn = [task.problem.id for task in TaskSchedule(plan, rows[: 8 * step]).tasks(step)]
+        drawn = [task.problem.id for task in TaskSchedule(plan, settings, rows[: 8 * step]).tasks(step + 1)]
         assert [row["id"] for row in rows[8 * step : 8 * step + 8 : 2]] == drawn
     assert any(weight.any() for name, weight in adapter(run).items() if "lora_B" in name)

@@ -10,8 +10,9 @@ from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.formats.problems import read_problems
 from rtlgym.policies.local import open_model
 from rtlgym.policies.policy import Sampling
+from rtlgym.training import rollouts
 from rtlgym.training.backends.trl.grpo import GroupedGRPOTrainer
-from rtlgym.training.journal import Journal
+from rtlgym.training.schedule import TaskSchedule
 from rtlgym.training.settings import RlSettings
 from rtlgym.training.stage import train
 
@@ -43,7 +44,7 @@ def test_an_episode_stops_where_the_context_does(tiny_llama, inverters, grader):
 
 def test_feedback_and_hint_tokens_carry_no_gradient(roomy, inverters, tmp_path, grader, monkeypatch):
     """The loss is differentiated with respect to each token's log-probability, as the trainer computed it."""
-    tasks, log_probs, score = Journal.tasks, GroupedGRPOTrainer._get_per_token_logps_and_entropies, Journal.score
+    tasks, log_probs, score = TaskSchedule.tasks, GroupedGRPOTrainer._get_per_token_logps_and_entropies, rollouts.score
     episodes, seen = [], []
 
     def spy(self, model, input_ids, attention_mask, kept, **options):
@@ -53,8 +54,8 @@ def test_feedback_and_hint_tokens_carry_no_gradient(roomy, inverters, tmp_path, 
         return results
 
     monkeypatch.setattr(GroupedGRPOTrainer, "_get_per_token_logps_and_entropies", spy)
-    monkeypatch.setattr(Journal, "tasks", lambda self, step: [Task(t.problem, "one two ") for t in tasks(self, step)])
-    monkeypatch.setattr(Journal, "score", lambda self, new, rest: episodes.extend(new) or score(self, new, rest))
+    monkeypatch.setattr(TaskSchedule, "tasks", lambda *asked: [Task(t.problem, "one two ") for t in tasks(*asked)])
+    monkeypatch.setattr(rollouts, "score", lambda new, rest: episodes.append(new) or score(new, rest))
     settings = RlSettings(problems=inverters, steps=1, max_turns=3, **USUAL | {"batch_size": 1, "group_size": 12})
     run = train(roomy, settings, tmp_path, grader)
 

@@ -16,7 +16,7 @@ from rtlgym.evaluation.evaluate import choose_problems, evaluate_policy
 from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.policies.local import open_model
 from rtlgym.runs.folder import Run
-from rtlgym.training.journal import Journal
+from rtlgym.training.log import TrainingLog
 from rtlgym.training.settings import RlSettings, SftSettings
 from rtlgym.training.stage import train
 from rtlgym.verdict import Stage, Status, Verdict
@@ -25,7 +25,7 @@ FIXTURE = Path(__file__).parents[1] / "runs" / "format-1"
 
 
 def rl(problems, **changes):
-    usual = {"steps": 4, "batch_size": 2, "group_size": 6, "max_tokens": 1, "learning_rate": 0.02}
+    usual = {"steps": 4, "batch_size": 2, "group_size": 6, "max_tokens": 1, "learning_rate": 0.02, "eval_every": 0}
     return RlSettings(problems=problems, **usual | changes)
 
 
@@ -61,8 +61,8 @@ def test_sft_teaches_the_reference_and_rl_goes_on_from_its_run_folder(
     settings = SftSettings(problems=inverters, epochs=10, learning_rate=0.01, eval_every=20, max_tokens=4)
     run = train(model, settings, tmp_path / "sft", grader)
     rows = list(run.metrics)
-    assert [row["step"] for row in rows] == list(range(1, 29))  # 11 problems, ten times, four a step
-    assert [row["step"] for row in rows if "eval/pass@1" in row] == [20, 28]
+    assert [row["step"] for row in rows] == list(range(29))  # 11 problems, ten times, four a step
+    assert [row["step"] for row in rows if "eval/pass@1" in row] == [0, 20, 28]
     assert rows[-1]["eval/pass@1"] == 1
     assert score(str(run.path), scored, tmp_path / "after", grader)["pass@1"] == 1
 
@@ -80,28 +80,32 @@ def test_grpo_raises_the_pass_rate_and_never_trains_on_the_held_out_problem(tiny
     assert sum("prompt" in row for row in rollouts) == 24
 
 
-@pytest.mark.parametrize("kind", ["sft", "rl"])
+@pytest.mark.parametrize("kind", ["sft", "rl", "rl with everything"])
 def test_an_interrupted_run_resumes_to_the_same_rows_and_weights(
     tiny_llama, inverters, tmp_path, grader, monkeypatch, kind
 ):
     same = {"steps": 5, "save_every": 2, "lr_schedule": "linear", "eval_every": 0}
-    settings = rl(inverters, **same) if kind == "rl" else SftSettings(problems=inverters, **same)
+    if kind == "rl with everything":
+        same |= {"kl_coef": 0.1, "updates_per_step": 2, "resample": 1, "replay": (inverters,), "eval_every": 3}
+    settings = SftSettings(problems=inverters, **same) if kind == "sft" else rl(inverters, **same)
     unbroken = train(tiny_llama, settings, tmp_path / "unbroken", grader)
-    end_step = Journal.end_step
+    end_step = TrainingLog.end_step
 
-    def interrupt(journal, step, metrics):
-        end_step(journal, step, metrics)
+    def interrupt(log, step, *others):
+        figures = end_step(log, step, *others)
         if step == 4:
             raise KeyboardInterrupt
+        return figures
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Journal, "end_step", interrupt)
+        patch.setattr(TrainingLog, "end_step", interrupt)
         train(tiny_llama, settings, tmp_path / "resumed", grader)
     assert Run(tmp_path / "resumed").last_checkpoint().step == 2
     for _ in range(2):
         resumed = train(tiny_llama, settings, tmp_path / "resumed", grader)
         assert list(resumed.metrics) == list(unbroken.metrics)
         assert list(resumed.rollouts) == list(unbroken.rollouts)
+        assert list(resumed.held_out) == list(unbroken.held_out)
         torch.testing.assert_close(adapter(resumed), adapter(unbroken), atol=0, rtol=0)
 
 
@@ -170,9 +174,9 @@ def test_a_run_folder_of_format_1_opens_loads_as_a_model_and_resumes(tmp_path, g
 
 
 def test_tensorboard_gets_our_metrics_and_the_folder_a_report(tiny_llama, inverters, tmp_path, grader):
-    run = train(tiny_llama, rl(inverters, steps=2, report_to="tensorboard"), tmp_path, grader)
+    run = train(tiny_llama, rl(inverters, steps=2, report_to="tensorboard", eval_every=2), tmp_path, grader)
     events = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
     logged = {event.step: event.value for event in events.Scalars("train/pass_rate")}
-    assert logged == pytest.approx({row["step"]: row["pass_rate"] for row in run.metrics})
+    assert logged == pytest.approx({row["step"]: row["pass_rate"] for row in run.metrics if row["step"]})
     assert [event.step for event in events.Scalars("eval/pass@1")] == [2]
     assert (tmp_path / "report.html").is_file()

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from rtlgym.cli import options
+from rtlgym.cli.grader import Ray, open_grader
+from rtlgym.grading.settings import GraderSettings
 
 
 def run(
@@ -14,9 +16,9 @@ def run(
     seed: Annotated[int | None, typer.Option(help="Run only this one of the recipe's seeds.")] = None,
     jobs: options.Jobs = None,
     sandbox: options.Sandbox = options.SandboxName.AUTO,
+    ray: Ray = None,
 ) -> None:
     """Train in stages, and score the model before and after each. Run the same command again to resume."""
-    from rtlgym.grading.grader import Grader
     from rtlgym.pipeline.outcome import describe_outcome
     from rtlgym.pipeline.recipe import read_recipe
     from rtlgym.pipeline.run import run_recipe
@@ -24,7 +26,7 @@ def run(
     from rtlgym.progress import printable
 
     steps = read_recipe(recipe)
-    with Grader(jobs, sandbox=sandbox) as grader:
+    with open_grader(jobs, sandbox, ray, GraderSettings()) as grader:
         if seed is not None:
             finished = run_seed(steps, seed, log_path, grader)
         else:

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from rtlgym.cli import options
+from rtlgym.cli import options, sampling
 from rtlgym.cli.grader import Ray, open_grader
+from rtlgym.training.backends import BackendName, backend_named
 from rtlgym.training.settings import (
-    Backend,
     DistillSettings,
     LossFn,
     RlSettings,
@@ -28,25 +28,49 @@ def _flag(kind: Any, text: str, *names: str) -> Any:
 
 
 _MODELS = "A model on the Hugging Face hub or on Tinker, a tinker:// path, or a model, adapter or run folder."
+_MIX = "May repeat, and SOURCE@WEIGHT sets its share of the draws. Without weights, a source counts by its size."
 _FLAGS = {
-    "problems": _flag(str, options.PROBLEMS_HELP, "--problems", "--cvdp-jsonl-path"),
+    "problems": _flag(list[str], f"{options.PROBLEMS_HELP} {_MIX}", "--problems", "--cvdp-jsonl-path"),
     "model_name": _flag(str, _MODELS),
     "log_path": _flag(Path, "The run folder."),
     "teacher_model": _flag(str, "The model to learn from, named as the student is. It must have the same tokenizer."),
-    "kl_coef": _flag(float, "The weight of each token's reverse KL to the teacher, beside the reward."),
-    "backend": _flag(Backend, "Where training runs."),
+    "kl_coef": _flag(float, "The weight of each token's KL to the teacher, or in rl to the starting model."),
+    "backend": _flag(BackendName, "Where training runs."),
     "steps": _flag(int | None, "How many steps."),
     "epochs": _flag(float | None, "How many passes over the problems. Default: one."),
     "batch_size": _flag(int, "Problems a step."),
+    "micro_batch_size": _flag(int | None, "Gradient accumulation: the most sequences in one forward pass."),
     "group_size": _flag(int | None, "Rollouts for each problem. SFT ignores it."),
     "max_tokens": _flag(int, "The longest reply that the model may write."),
     "temperature": _flag(float, "The temperature of the rollouts."),
+    "top_p": sampling.TopP,
+    "system_prompt": sampling.SystemPrompt,
+    "thinking": sampling.Thinking,
+    "thinking_budget": sampling.ThinkingBudget,
     "learning_rate": _flag(float, "AdamW's learning rate."),
-    "lr_schedule": _flag(Schedule, "linear falls to 0 at the last step."),
+    "lr_schedule": _flag(Schedule, "linear and cosine fall to 0 at the last step."),
+    "warmup_steps": _flag(int, "Steps in which the learning rate first rises from 0."),
     "lora_rank": _flag(int, "The rank of a new adapter. A model that has one keeps it."),
+    "full_finetune": _flag(bool, "Train all of the weights, and no adapter.", "--full-finetune"),
+    "cpu_bf16": _flag(
+        bool | None, "Multiply in bf16 on a CPU. Default: where it is faster.", "--cpu-bf16/--no-cpu-bf16"
+    ),
     "load_in_4bit": _flag(bool, "Hold the base weights in 4 bits. Needs bitsandbytes.", "--load-in-4bit"),
     "vllm": _flag(bool, "Sample the rollouts with vLLM, on the GPU that trains. Needs vllm.", "--vllm"),
-    "loss_fn": _flag(LossFn, "Tinker's loss. Locally the two are the same."),
+    "vllm_url": _flag(str | None, "Sample on this vLLM server, which TRL sends the weights."),
+    "vllm_memory": _flag(float | None, "vLLM's share of the GPU's memory. Default: what a step needs, up to half."),
+    "trl": _flag(list[str] | None, "NAME=VALUE: any other field of TRL's SFTConfig or GRPOConfig. May repeat."),
+    "loss_fn": _flag(LossFn, "The policy's loss.", "--loss-fn", "--loss-type"),
+    "updates_per_step": _flag(int, "Split a step's groups over this many updates. Clipping acts on all but the first."),
+    "clip_low": _flag(float | None, "How far below 1 a token's probability ratio may fall. Default: 0.2."),
+    "clip_high": _flag(float | None, "How far above 1 it may rise. Default: 0.2; DAPO's clip-higher is 0.28."),
+    "resample": _flag(int, "Play up to this many more batches, to replace the groups whose rewards are all equal."),
+    "mask_overlong": _flag(bool, "Give no gradient to a reply that is cut off at --max-tokens.", "--mask-overlong"),
+    "overlong_penalty": _flag(float, "Take this from the reward of a reply that is cut off."),
+    "overlong_buffer": _flag(int, "The penalty grows from 0 over this many tokens before --max-tokens."),
+    "replay": _flag(list[str] | None, "Also imitate this source's references in each update. Named as --problems is."),
+    "replay_size": _flag(int | None, "Examples to replay in each update. Default: --batch-size."),
+    "replay_coef": _flag(float, "The weight of their loss."),
     "reward": options.RewardChoice,
     **options.COEFFICIENTS,
     "liberty": options.Liberty,
@@ -59,9 +83,10 @@ _FLAGS = {
     "hints": _flag(bool, "Start unsolved problems with part of the reference.", "--hints"),
     "save_every": _flag(int, "Steps between checkpoints; 0 for the last step only."),
     "eval_every": _flag(int, "Steps between scores on the held-out problems; 0 for never."),
-    "test_size": _flag(int, "The most problems to hold out; 0 trains on all."),
-    "seed": _flag(int, "Fixes the problems, their split and order, and a local model's samples."),
-    "count": _flag(int | None, "How many generated problems to train on."),
+    "test_size": _flag(int, "The most problems to hold out of each source; 0 trains on all."),
+    "seed": _flag(int, "Fixes the generated problems, the order and the samples."),
+    "split_seed": _flag(int | None, "Fixes which problems are held out. Default: 0, so that all stages agree."),
+    "count": _flag(int | None, "How many generated problems to train on, from each source."),
     "ids": options.Ids,
     "categories": options.Categories,
     "difficulties": options.Difficulties,
@@ -86,10 +111,7 @@ def _add_command(kind: type[TrainSettings], text: str) -> None:
         context: typer.Context, model_name: str, log_path: Path, jobs: int, sandbox: str, ray: str | None, **_: Any
     ) -> None:
         settings = kind.from_flags(context.params)
-        if settings.backend == "tinker":
-            from rtlgym.policies.tinker.key import load_key
-
-            load_key()  # Before the grader, which may have tools to install.
+        backend_named(settings.backend).check_setup()  # Before the grader, which may have tools to install.
         from rtlgym.training import stage
 
         with open_grader(jobs, sandbox, ray, settings.grader_settings()) as grader:

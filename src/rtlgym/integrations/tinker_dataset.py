@@ -12,10 +12,10 @@ import chz
 from tinker_cookbook.rl.types import RLDataset, RLDatasetBuilder
 
 from rtlgym.grading.shared_grader import shared_grader
+from rtlgym.integrations.tinker_env import VerilogGroupBuilder
 from rtlgym.policies.tinker.rendering import load_renderer
 from rtlgym.problem import Problem
 from rtlgym.rewards import Coefficients
-from rtlgym.training.backends.tinker.env import VerilogGroupBuilder
 from rtlgym.training.plan import read_problems, split_problems
 from rtlgym.training.settings import RlSettings
 
@@ -60,6 +60,8 @@ class VerilogDatasetBuilder(RLDatasetBuilder):
     reward: str = str(RlSettings.reward)
     max_turns: int | None = None
     agent: bool = False
+    system_prompt: str | None = None
+    thinking: bool | None = None
     test_size: int = RlSettings.test_size
     count: int | None = None
     seed: int = RlSettings.seed
@@ -75,6 +77,7 @@ class VerilogDatasetBuilder(RLDatasetBuilder):
         _, renderer = load_renderer(self.model_name_for_tokenizer, self.renderer_name)
         plan = await asyncio.to_thread(split_problems, problems, settings, shared_grader(settings.make_reward()))
         options: dict[str, Any] = {"reward": settings.make_reward(), "max_turns": self.max_turns, "agent": self.agent}
+        options |= {"system_prompt": self.system_prompt, "thinking": self.thinking}
         options["context_length"] = self.context_length or sys.maxsize
         shuffled = random.Random(self.seed).sample(list(plan.train), len(plan.train))
         return (

@@ -1,5 +1,6 @@
 """Reading a recipe: a TOML file, or the name of one that ships in `recipes/`."""
 
+import json
 import tomllib
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
@@ -14,7 +15,8 @@ from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.formats.files import read_text
 from rtlgym.pipeline.rounds import RoundsSettings
 from rtlgym.runs.folder import Run, claim
-from rtlgym.training.settings import Backend, DistillSettings, RlSettings, SftSettings, TrainSettings
+from rtlgym.training.backends import BackendName
+from rtlgym.training.settings import DistillSettings, RlSettings, SftSettings, TrainSettings
 
 BASE = "base"
 """The name of the model before the first stage."""
@@ -57,6 +59,16 @@ class Recipe:
         stages = {name: replace(stage, seed=stage.seed + seed) for name, stage in self.stages.items()}
         return replace(self, stages=stages, seeds=())
 
+    def keeping_splits(self, stored: Mapping[str, Any]) -> "Recipe":
+        """With each stage split as in the run that has the `stored` settings."""
+        stages = {
+            name: stage.keeping_split(
+                {k: stored[key] for k in ("seed", "split_seed") if (key := f"{name}.{k}") in stored}
+            )
+            for name, stage in self.stages.items()
+        }
+        return replace(self, stages=stages)
+
     def claim(self, folder: Path, tools: Mapping[str, str], wait: float = 0) -> AbstractContextManager[Run]:
         """Start or resume in `folder`. The settings are stored flat, so that a refusal names the one that changed."""
         stored = {"model_name": self.model_name, "stages": [[name, s.kind] for name, s in self.stages.items()]}
@@ -65,6 +77,8 @@ class Recipe:
         for title, settings in (tables | ({"[validation]": self.validation} if self.validation else {})).items():
             stored |= {f"{title}.{name}": value for name, value in asdict(settings).items()}
             defaults |= {f"{title}.{name}": value for name, value in settings.defaults().items()}
+        # An earlier run has no `split_seed`, and its stages' fingerprints guard their splits.
+        defaults |= {f"{name}.split_seed": stage.split_seed for name, stage in self.stages.items()}
         more = {"also": [*self.also], "validation": bool(self.validation), "controls": self.controls}
         return claim(folder, "recipe", stored | more | {"seeds": self.seeds}, tools, wait=wait, defaults=defaults)
 
@@ -84,7 +98,7 @@ class _File(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     model_name: str
-    backend: Backend = "trl"
+    backend: BackendName = "trl"
     renderer_name: str | None = None
     seeds: list[Annotated[int, Field(ge=0, le=2**31)]] = []
     eval: dict[str, Any]
@@ -120,7 +134,7 @@ def read_recipe(name: str) -> Recipe:
         title, where = stage.name or stage.kind, f"{path}, stage {number}"
         if title in (BASE, *stages):
             raise InputError(f"{where}: the name {title!r} is taken; give the stage a `name` of its own")
-        new = settings(_KINDS[stage.kind], stage.model_extra or {}, where)
+        new = settings(_KINDS[stage.kind], _as_flags(stage.model_extra or {}), where)
         if stage.control_for is not None:
             _check_control(new, stage.control_for, {k: v for k, v in stages.items() if k not in controls}, where)
             controls[title] = stage.control_for
@@ -131,6 +145,16 @@ def read_recipe(name: str) -> Recipe:
     if file.validation is not None:
         validation = settings(EvalSettings, {"split": "train"} | file.validation, f"{path}, [validation]")
     return Recipe(file.model_name, first, stages, also, validation, controls, tuple(file.seeds))
+
+
+def _as_flags(table: dict[str, Any]) -> dict[str, Any]:
+    """`replay` may be one source, as `problems` may, and `trl` may be a table."""
+    table = dict(table)
+    if isinstance(table.get("replay"), str):
+        table["replay"] = [table["replay"]]
+    if isinstance(table.get("trl"), dict):
+        table["trl"] = [f"{name}={json.dumps(value, default=str)}" for name, value in table["trl"].items()]
+    return table
 
 
 def _check_control(control: TrainSettings, of: str, earlier: dict[str, TrainSettings], where: str) -> None:

@@ -21,12 +21,14 @@ from rtlgym.grading.grader import Grader
 from rtlgym.problem import Problem
 from rtlgym.problems.contamination import drop_contaminated
 from rtlgym.problems.generate import generate
-from rtlgym.problems.sources import is_generated, load_problems
+from rtlgym.problems.mixes import Mix, Source
+from rtlgym.problems.sources import load_problems
 from rtlgym.problems.splits import apart_from
 from rtlgym.progress import notice
 from rtlgym.runs.folder import Run, claim
+from rtlgym.training.backends import Model
 from rtlgym.training.settings import SftSettings
-from rtlgym.training.stage import Model, open_student, plan_stage, run_stage
+from rtlgym.training.stage import open_student, plan_stage, run_stage
 
 _LEAST_WEIGHT = 0.05
 """A solved family still gets a few problems, or it would be forgotten."""
@@ -48,8 +50,12 @@ class RoundsSettings(SftSettings):
         super().__post_init__()
         self._require(1, "validation", "samples")
         self._require(1, "rounds", most=99)
-        if not is_generated(self.problems) or self.ids:
+        if not isinstance(self.problems, str) or self.problems.partition(":")[0] != "generated" or self.ids:
             raise InputError("rounds make new problems, so `problems` must be generated[:FAMILY,...], without `ids`")
+
+    @property
+    def source(self) -> str:
+        return str(self.problems)
 
     def seed_of(self, number: int) -> int:
         """Apart from the small seeds that other stages use. Round 0 is the validation."""
@@ -61,7 +67,7 @@ class RoundsSettings(SftSettings):
 
 def choose_validation(settings: RoundsSettings, trained: Sequence[Problem]) -> list[Problem]:
     count, seed = _CANDIDATES_EACH * settings.validation, settings.seed_of(0)
-    candidates = load_problems(settings.problems, **settings.filters(), split="train", count=count, seed=seed)
+    candidates = load_problems(settings.source, **settings.filters(), split="train", count=count, seed=seed)
     if not (fresh := apart_from(trained, candidates)):
         raise InputError(f"earlier stages train on every design of {settings.problems}, so none is left to validate on")
     return fresh[: settings.validation]
@@ -71,7 +77,8 @@ def run_rounds(
     settings: RoundsSettings, validation: Sequence[Problem], model: Model, folder: Path, grader: Grader
 ) -> Run:
     """The folder's one checkpoint is the best round's. It has none if every round did worse than `model`."""
-    greedy = EvalSettings(problems=settings.problems, split="train", max_tokens=settings.max_tokens, seed=settings.seed)
+    shared = ("problems", "max_tokens", "seed", "system_prompt", "thinking", "thinking_budget")
+    greedy = EvalSettings.from_flags({name: getattr(settings, name) for name in shared} | {"split": "train"})
 
     benchmarks = {name: load_problems(name) for name in settings.decontaminate}
 
@@ -82,7 +89,7 @@ def run_rounds(
         return score, run
 
     stored = {"model_name": model.name, **asdict(settings)}
-    with claim(folder, settings.kind, stored, grader.versions(), defaults=settings.defaults()) as run:
+    with claim(folder, settings.kind, stored, grader.versions(), ("split_seed",), defaults=settings.defaults()) as run:
         best, (best_score, best_run) = 0, validate(0, model)
         best_name, scores = model.name, [best_score]
         data: list[Problem] = []
@@ -94,7 +101,7 @@ def run_rounds(
             own = verified_replies(tried)
             data += [replace(p, reply=min(own[p.id], key=len)) if p.id in own else p for p in new]
             notice(f"Round {number}: {len(new)} new problems, {len(own)} of them with the model's own answer.")
-            plan = plan_stage(data, settings.for_sft(), model, grader)
+            plan = plan_stage(Mix([Source(settings.source, problems=data)]), settings.for_sft(), model, grader)
             trained = run_stage(plan, model, folder / f"{number:02}.sft", grader)
             model = open_student(str(trained.path), settings)
             gc.collect()  # A trainer holds its model in reference cycles.

@@ -16,31 +16,34 @@ from rtlgym.pipeline.rounds import RoundsSettings, run_rounds
 from rtlgym.progress import notice
 from rtlgym.report import refresh
 from rtlgym.runs.folder import Checkpoint, Run
+from rtlgym.training.backends import Model
 from rtlgym.training.process_group import is_launched
-from rtlgym.training.stage import Model, open_student, run_stage
+from rtlgym.training.stage import open_student, run_stage
+from rtlgym.training.teacher import open_teacher
 
 
 def run_recipe(recipe: Recipe, folder: Path, grader: Grader, score_base: bool = True) -> Run:
     """Start or resume `recipe` in `folder`."""
     if is_launched():
         raise InputError("a recipe runs in one process; under `accelerate launch`, run its stages with `rtlgym train`")
+    recipe = recipe.keeping_splits(Run(folder).stored_settings())
     if Run(folder).summary_path.exists():
         with recipe.claim(folder, {}) as run:
             notice(f"{folder} is finished. To run it anew, delete it or choose another folder.")
             return run
-    checked = plan_recipe(recipe, grader)
+    checked = plan_recipe(recipe, folder, grader)
     with recipe.claim(folder, grader.versions()) as run:
-        steps = _Steps(recipe, checked, run, grader)
-        summary = {BASE: steps.score(BASE, recipe.model_name)} if score_base else {}
+        parts = _RecipeRun(recipe, checked, run, grader)
+        summary = {BASE: parts.score(BASE, recipe.model_name)} if score_base else {}
         models, kept = {BASE: recipe.model_name}, dict[str, int]()
         for name in recipe.stages:
             notice(f"\nStage {name}")
             start = models[recipe.before(name)]
-            checkpoint, facts = steps.choose(name, steps.train(name, start))
+            checkpoint, facts = parts.choose_checkpoint(name, parts.train(name, start))
             models[name] = str(checkpoint.path) if checkpoint else start
             if checkpoint and name not in recipe.controls:
                 kept[name] = checkpoint.step
-            summary[name] = steps.score(name, models[name]) | facts
+            summary[name] = parts.score(name, models[name]) | facts
         _gather_logs(run, list(recipe.stages), kept)
         run.write_summary(summary)
         return run
@@ -57,7 +60,7 @@ def scores_of(run: Run, stage: str, name: str) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class _Steps:
+class _RecipeRun:
     recipe: Recipe
     checked: RecipePlan
     run: Run
@@ -71,9 +74,10 @@ class _Steps:
         plan = self.checked.plans[name]
         if name in self.recipe.controls:
             plan = replace(plan, settings=replace(stage, steps=self._steps_of_control(name)))
-        return run_stage(plan, self._open(model, name), folder, grader)
+        student = self._open(model, name)
+        return run_stage(plan, student, folder, grader, open_teacher(stage, student))
 
-    def choose(self, name: str, trained: Run) -> tuple[Checkpoint | None, dict[str, Any]]:
+    def choose_checkpoint(self, name: str, trained: Run) -> tuple[Checkpoint | None, dict[str, Any]]:
         """The last checkpoint, or the last of those that are best on the validation problems; and facts about it."""
         checkpoints, settings = trained.kept_checkpoints(), self.recipe.validation
         facts: dict[str, Any] = {"cpu_seconds": round(seconds)} if (seconds := trained.cpu_seconds()) else {}

@@ -24,7 +24,10 @@ def run_seed(recipe: Recipe, seed: int, folder: Path, grader: Grader) -> Run:
         raise InputError(f"--seed {seed} is not one of the recipe's `seeds`: {list(recipe.seeds)}")
     with recipe.claim(folder, grader.versions(), wait=_SECONDS_FOR_OTHER_SEEDS):
         pass
-    return _run_seed(recipe, seed, folder, grader)
+    finished = _run_seed(recipe, seed, folder, grader)
+    with recipe.claim(folder, grader.versions(), wait=_SECONDS_FOR_OTHER_SEEDS) as run:
+        _stand_for_first_seed(recipe, run)
+    return finished
 
 
 def run_study(recipe: Recipe, folder: Path, grader: Grader) -> Run:
@@ -42,6 +45,7 @@ def run_study(recipe: Recipe, folder: Path, grader: Grader) -> Run:
             summary[stage] |= {"also": {name: scores[stage] for name, scores in pooled.items()}} if pooled else {}
             if seconds := fmean(Run(part.path / stage).cpu_seconds() for part in runs.values()):
                 summary[stage]["cpu_seconds"] = round(seconds)
+        _stand_for_first_seed(recipe, run)
         refresh(run, force=True)
         run.write_summary(summary)
         return run
@@ -50,6 +54,15 @@ def run_study(recipe: Recipe, folder: Path, grader: Grader) -> Run:
 def _run_seed(recipe: Recipe, seed: int, folder: Path, grader: Grader) -> Run:
     """The base model is the same for every seed, so only the first scores it."""
     return run_recipe(recipe.for_seed(seed), folder / f"seed-{seed}", grader, score_base=seed == recipe.seeds[0])
+
+
+def _stand_for_first_seed(recipe: Recipe, run: Run) -> None:
+    """As the name of a model, the folder means the final model of the first seed that has finished."""
+    parts = (Run(run.path / f"seed-{seed}") for seed in recipe.seeds)
+    checkpoint = next(part for part in parts if part.summary_path.exists()).last_checkpoint()
+    run.checkpoints.path.unlink(missing_ok=True)
+    if checkpoint:
+        run.add_checkpoint(checkpoint.step, checkpoint.path)
 
 
 def _pool(recipe: Recipe, evaluation: str, runs: Mapping[int, Run]) -> dict[str, dict[str, Any]]:

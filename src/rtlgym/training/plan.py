@@ -1,9 +1,9 @@
-"""The problems that a stage trains and tests on, and their order."""
+"""The problems that a stage trains and tests on, and which of its steps save and score."""
 
 import math
-import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from rtlgym.audit.usability import usable_for_training
 from rtlgym.episodes.prompts import reference_reply
@@ -11,20 +11,32 @@ from rtlgym.errors import InputError
 from rtlgym.grading.grader import Grader
 from rtlgym.problem import CheckKind, Problem
 from rtlgym.problems.contamination import drop_contaminated
+from rtlgym.problems.mixes import Mix, Source, parse_sources
 from rtlgym.problems.sources import is_generated, load_problems
-from rtlgym.problems.splits import hold_out
+from rtlgym.problems.splits import apart_from, hold_out
 from rtlgym.problems.tasks.derive import derive
 from rtlgym.progress import notice
-from rtlgym.training.settings import SftSettings, TrainSettings
+from rtlgym.runs.settings import fingerprint
+from rtlgym.training.settings import RlSettings, SftSettings, TrainSettings
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A stage that has passed every check of its input."""
+    """A stage that has passed every check of its input. Steps count from 1."""
 
     settings: TrainSettings
-    train: Sequence[Problem]
-    test: Sequence[Problem]
+    mix: Mix
+    held_out: Mix
+    replay: Mix = field(default_factory=Mix)
+    """The SFT examples that an RL stage goes on imitating."""
+
+    @property
+    def train(self) -> list[Problem]:
+        return self.mix.problems
+
+    @property
+    def test(self) -> list[Problem]:
+        return self.held_out.problems
 
     @property
     def batch_size(self) -> int:
@@ -34,41 +46,128 @@ class Plan:
     def steps(self) -> int:
         return self.settings.steps or math.ceil((self.settings.epochs or 1) * len(self.train) / self.batch_size)
 
-    def order(self) -> list[int]:
-        """Indexes into `train`, `batch_size` for each step. More steps leave the earlier ones as they were."""
-        shuffler, order = random.Random(self.settings.seed), list[int]()
-        while len(order) < self.steps * self.batch_size:
-            order += shuffler.sample(range(len(self.train)), len(self.train))
-        return order[: self.steps * self.batch_size]
+    def order(self) -> list[Problem]:
+        """`batch_size` problems for each step. More steps leave the earlier ones as they were."""
+        return self.mix.draw(self.steps * self.batch_size, self.settings.seed)
+
+    def is_due(self, step: int, every: int) -> bool:
+        return step == self.steps or (every > 0 and step % every == 0)
+
+    def saves_after(self, step: int) -> bool:
+        return self.is_due(step, self.settings.save_every)
+
+    def scores_after(self, step: int) -> bool:
+        """Step 0 is the model before training."""
+        return bool(self.test and self.settings.eval_every) and self.is_due(step, self.settings.eval_every)
+
+    def fingerprints(self) -> dict[str, Any]:
+        """What a resumed run must have in common with its start, wherever its files are now."""
+        return {
+            "problem_set": fingerprint([*self.train, *self.test]),
+            "problem_shares": _shares(self.mix),
+            "replay_set": fingerprint(self.replay.problems) if self.replay.problems else None,
+            "replay_shares": _shares(self.replay),
+        }
 
 
-def read_problems(settings: TrainSettings) -> list[Problem]:
+def _shares(mix: Mix) -> list[float] | None:
+    return [float(share) for share in mix.shares] if len(mix.sources) > 1 else None
+
+
+def read_problems(settings: TrainSettings) -> Mix:
     """The problems that the settings name. This is the quick part of planning."""
-    problems = load_problems(settings.problems, **settings.filters(), count=settings.count, seed=settings.seed)
-    problems = drop_contaminated(problems, {name: load_problems(name) for name in settings.decontaminate})
-    if not isinstance(settings, SftSettings):
-        return problems
+    sources = parse_sources(settings.problems)
+    benchmarks = {name: load_problems(name) for name in settings.decontaminate}
+
+    def read(source: Source) -> list[Problem]:
+        problems = load_problems(source.name, **settings.filters(), count=settings.count, seed=settings.seed)
+        problems = drop_contaminated(problems, benchmarks)
+        return _with_references(problems, source.name) if isinstance(settings, SftSettings) else problems
+
+    return Mix(sources).map(read)
+
+
+def read_replay(settings: TrainSettings) -> Mix:
+    """The examples that `--replay` names, before they are split."""
+    return read_problems(_for_replay(settings)) if isinstance(settings, RlSettings) and settings.replay else Mix()
+
+
+def _for_replay(settings: TrainSettings) -> SftSettings:
+    """The SFT stage whose examples are replayed. The filters and tasks choose only the problems of RL."""
+    shared = ("count", "seed", "test_size", "split_seed", "decontaminate", "allow_untested")
+    return SftSettings(problems=vars(settings)["replay"], **{name: getattr(settings, name) for name in shared})
+
+
+def _with_references(problems: Sequence[Problem], source: str) -> list[Problem]:
     solved = [problem for problem in problems if reference_reply(problem)]
     if not solved:
-        raise InputError(f"no problem in {settings.problems} has a reference to imitate; `train rl` needs none")
+        raise InputError(f"no problem in {source} has a reference to imitate; `train rl --problems` needs none")
     if len(solved) < len(problems):
         notice(f"Left out {len(problems) - len(solved)} of {len(problems)} problems, which have no reference.")
     return solved
 
 
-def split_problems(problems: Sequence[Problem], settings: TrainSettings, grader: Grader) -> Plan:
-    """Drop the problems that cannot be trained on, set test problems apart, and derive each side's tasks."""
-    if is_generated(settings.problems):
-        # An id names one problem of the train split, and so cannot choose test problems.
-        filters = settings.filters() | {"ids": ()}
-        train, size = list(problems), settings.test_size
-        test = load_problems(settings.problems, **filters, split="test", count=size, seed=settings.seed) if size else []
-    else:
-        train, test = hold_out(_usable(problems, settings, grader), settings.test_size, settings.seed)
-        if settings.test_size and not test:
-            notice(f"The set is too small to split, so all of it ({len(train)}) is trained on and nothing is held out.")
-    grader.prepare([*train, *test])
-    return Plan(settings, *(derive(side, settings.tasks, grader, settings.seed) for side in (train, test)))
+def split_problems(
+    mix: Mix, settings: TrainSettings, grader: Grader, replay: Mix | None = None, stored: Mapping[str, Any] = {}
+) -> Plan:
+    """Drop the problems that cannot be trained on, set test problems apart, and derive each side's tasks.
+
+    A run whose `stored` settings show that it dropped none goes on with them all, whatever today's audit would say.
+    """
+    plan = _split(mix, settings, grader, audit=False) if "problem_set" in stored else None
+    if plan is None or plan.fingerprints()["problem_set"] != stored["problem_set"]:
+        plan = _split(mix, settings, grader, audit=True)
+    if replay is None or not replay.sources:
+        return plan
+    examples = _split(replay, _for_replay(settings), grader, audit=True).mix
+    return replace(plan, replay=examples.map(lambda source: _without_designs_of(plan.test, source)))
+
+
+def _split(mix: Mix, settings: TrainSettings, grader: Grader, audit: bool) -> Plan:
+    """Each source is split by itself, so that it holds out the same problems in any mix."""
+    split_seed, tests = settings.split_seed or 0, dict[str, list[Problem]]()
+
+    def train_side(source: Source) -> list[Problem]:
+        size = settings.test_size
+        if is_generated(source.name):
+            # An id names one problem of the train split, and so cannot choose test problems.
+            wanted: dict[str, Any] = settings.filters() | {
+                "ids": (),
+                "split": "test",
+                "count": size,
+                "seed": split_seed,
+            }
+            tests[source.name] = load_problems(source.name, **wanted) if size else []
+            return list(source.problems)
+        usable = _usable(source.problems, settings, grader) if audit else source.problems
+        train, tests[source.name] = hold_out(usable, size, split_seed)
+        if size and not tests[source.name]:
+            notice(f"{source.name} is too small to split, so all of it ({len(train)}) is trained on.")
+        return train
+
+    def apart_from_other_tests(source: Source) -> Sequence[Problem]:
+        return _without_designs_of([p for name, test in tests.items() if name != source.name for p in test], source)
+
+    train, test = mix.map(train_side).map(apart_from_other_tests), mix.map(lambda source: tests[source.name])
+    grader.prepare([*train.problems, *test.problems])
+    train = train.map(lambda source: derive(source.problems, settings.tasks, grader, settings.seed))
+    if isinstance(settings, SftSettings) and settings.tasks:  # A task may have no answer where its problem had one.
+        train = train.map(lambda source: _with_references(source.problems, source.name))
+    test = test.map(lambda source: derive(source.problems, settings.tasks, grader, split_seed))
+    return Plan(settings, train.with_unique_ids(), test.with_unique_ids())
+
+
+def _without_designs_of(held_out: Sequence[Problem], source: Source) -> Sequence[Problem]:
+    """One source may repeat a design that another holds out. A `family` label means nothing outside its own source."""
+    if not held_out:
+        return source.problems
+    unlabelled = [[replace(problem, family=None) for problem in side] for side in (held_out, source.problems)]
+    ids = {problem.id for problem in apart_from(*unlabelled)}
+    if not ids:
+        raise InputError(f"every design of {source.name} is held out by another source; drop it, or set --test-size 0")
+    if left_out := len(source.problems) - len(ids):
+        notice(f"Left out {left_out} problems of {source.name}, whose designs another source holds out.")
+    return [problem for problem in source.problems if problem.id in ids]
 
 
 def _usable(problems: Sequence[Problem], settings: TrainSettings, grader: Grader) -> list[Problem]:

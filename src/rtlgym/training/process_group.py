@@ -1,18 +1,22 @@
-"""The processes that `accelerate launch` started for one stage. Without it, this process is the whole team.
+"""The processes that `accelerate launch` started for one stage. Without it, this process is the only one.
 
 Each plays and trains on its share of a step. All see all of the step's episodes, so their curricula agree. Only the
-leader writes the run folder and speaks.
+main process writes the run folder and speaks.
 """
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cache
 from typing import TypeVar
 
 from rtlgym.progress import silence
 
 T = TypeVar("T")
+
+TIMEOUT = timedelta(hours=24)
+"""How long a process waits for the others. NCCL's ten minutes are less than an audit or long replies can take."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ def join_processes() -> ProcessGroup:
     import torch
     from accelerate import PartialState
 
-    state = PartialState(cpu=not torch.cuda.is_available())
+    state = PartialState(cpu=not torch.cuda.is_available(), timeout=TIMEOUT)
     if not state.is_main_process:
         silence()
     return ProcessGroup(state.process_index, state.num_processes)

@@ -1,12 +1,24 @@
-"""What distillation asks of a teacher: it scores the student's tokens by their numbers, so both must mean the same."""
+"""The teacher of a distillation. It scores the student's tokens by their numbers, so both must mean the same."""
 
 from typing import Any
 
 from rtlgym.errors import InputError
+from rtlgym.training.backends import Model, backend_named
+from rtlgym.training.settings import DistillSettings, TrainSettings
 
 _SAMPLE = (
     "Write a 4-bit counter.\n```verilog\nmodule top(input clk, output reg [3:0] q);\n  always @(posedge clk) q <= 1;"
 )
+
+
+def open_teacher(settings: TrainSettings, student: Model) -> Model | None:
+    """The teacher reads the student's very tokens, so the shorter of their contexts limits both."""
+    if not isinstance(settings, DistillSettings):
+        return None
+    teacher: Model = backend_named(settings.backend).open_teacher(settings)
+    check_tokenizers(student.name, student.chat.tokenizer, teacher.name, teacher.chat.tokenizer)
+    student.chat.context_length = min(student.chat.context_length, teacher.chat.context_length)
+    return teacher
 
 
 def check_tokenizers(student_name: str, student: Any, teacher_name: str, teacher: Any) -> None:

@@ -1,4 +1,4 @@
-"""The commands, with the real SDK and the cookbook's loops, against a server that really trains."""
+"""The commands, with the real SDK and the cookbook, against a server that really trains."""
 
 import json
 import time
@@ -58,7 +58,8 @@ def steps(log):
 
 
 def test_sft_teaches_the_reference_and_keeps_only_the_checkpoints_that_are_due(server, taught):
-    rows = list(taught.metrics)
+    before, *rows = taught.metrics
+    assert (before["step"], before["eval/pass@1"]) == (0, 0)
     assert steps(rows) == [1, 2, 3, 4, 5, 6, 7, 8]
     assert rows[-1]["loss"] < rows[0]["loss"] / 2
     assert rows[-1]["eval/pass@1"] == 1
@@ -70,7 +71,9 @@ def test_sft_teaches_the_reference_and_keeps_only_the_checkpoints_that_are_due(s
 
 def test_tensorboard_gets_the_metrics_and_no_file_gets_the_key(taught):
     events = EventAccumulator(str(taught.path / "tensorboard")).Reload()
-    assert [e.value for e in events.Scalars("train/loss")] == pytest.approx([row["loss"] for row in taught.metrics])
+    assert [e.value for e in events.Scalars("train/loss")] == pytest.approx(
+        [row["loss"] for row in taught.metrics if row["step"]]
+    )
     assert [(event.step, event.value) for event in events.Scalars("eval/pass@1")] == [(8, 1)]
     assert not [file for file in taught.path.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()]
 
@@ -130,6 +133,24 @@ def test_distillation_lowers_the_kl_to_the_teacher(server, command, taught, tmp_
     kl = [row["kl"] for row in Run(tmp_path).metrics]
     assert fmean(kl[-4:]) < kl[0]
     assert has_learned(server, Run(tmp_path))
+
+
+def test_a_model_is_at_no_distance_from_itself_at_any_temperature_and_keeps_its_rank(server, command, taught, tmp_path):
+    flags = ("--steps", 1, "--temperature", 0.5, "--lora-rank", 4, "--teacher-model", taught.path)
+    assert "its own rank, 16" in server.run(*command("distill", tmp_path, *GROUPS, *flags, model=taught.path))
+    assert [row["kl"] for row in Run(tmp_path).metrics] == [pytest.approx(0, abs=1e-3)]
+    assert Run(tmp_path).config()["settings"]["lora_rank"] == 16
+
+
+def test_replay_teaches_where_no_reward_does_and_the_kl_is_to_the_start(server, command, inverters, tmp_path):
+    flags = "--steps 4 --learning-rate 0.02 --kl-coef 0.01 --updates-per-step 2 --clip-high 0.28 --loss-fn dapo"
+    flags += " --warmup-steps 1 --lr-schedule cosine --resample 1 --top-p 0.9 --system-prompt two --mask-overlong"
+    server.run(*command("rl", tmp_path, *GROUPS, *flags.split(), "--replay", inverters))
+    rows = list(Run(tmp_path).metrics)
+    assert rows[-1]["replay_loss"] < rows[0]["replay_loss"] * 0.75
+    assert [row["learning_rate"] for row in rows] == pytest.approx([0.01, 0.01866, 0.01, 0.00134], abs=1e-5)
+    assert abs(rows[0].get("kl", 0)) < 1e-3 < rows[-1]["kl"]
+    assert server.losses(tmp_path) == {"ppo", "cross_entropy"}
 
 
 def test_the_arbiter_trains_through_its_harness(server, data, grader, tmp_path):

@@ -28,9 +28,9 @@ def log_probs(folder, prompt, reply):
     return [logits[at - 1].log_softmax(-1)[token].item() for at, token in enumerate(reply, len(prompt))]
 
 
-@pytest.mark.parametrize("teacher_type", ["qwen3", "gpt2"])
+@pytest.mark.parametrize(("teacher_type", "temperature"), [("qwen3", 1), ("gpt2", 1), ("qwen3", 0.5)])
 def test_a_tokens_advantage_is_its_replys_less_its_reverse_kl(
-    tiny_llama, tiny_model, tmp_path, monkeypatch, teacher_type
+    tiny_llama, tiny_model, tmp_path, monkeypatch, teacher_type, temperature
 ):
     """The loss is -advantage * log p, averaged over the trained tokens. So its gradient shows each advantage."""
     teacher, seen, score = tiny_model(teacher_type), [], GroupedGRPOTrainer._get_per_token_logps_and_entropies
@@ -42,6 +42,7 @@ def test_a_tokens_advantage_is_its_replys_less_its_reverse_kl(
 
     monkeypatch.setattr(GroupedGRPOTrainer, "_get_per_token_logps_and_entropies", spy)
     sizes = {"num_generations": 4, "per_device_train_batch_size": 4, "gradient_accumulation_steps": 2, "max_steps": 1}
+    sizes["temperature"] = temperature  # The KL is between the models themselves, as on Tinker.
     masks = [[int(index != UNTRAINED) for index in range(len(reply))] for reply in REPLIES]
     rollouts = {"prompt_ids": PROMPTS, "completion_ids": REPLIES, "logprobs": None, "env_mask": masks}
     trainer = DistillingTrainer(

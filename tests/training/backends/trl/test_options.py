@@ -22,7 +22,7 @@ def test_a_model_held_in_four_bits_learns_by_sft_and_goes_on_in_rl(tiny_model, i
     both = {"problems": inverters, "load_in_4bit": True, "max_tokens": 4}
     sft = train(model, SftSettings(**both, steps=20, learning_rate=0.01, eval_every=10), tmp_path / "sft", grader)
     assert list(sft.metrics)[-1]["eval/pass@1"] == 1
-    settings = RlSettings(**both, steps=2, temperature=2)
+    settings = RlSettings(**both, steps=2, temperature=2, eval_every=0)
     layers = {type(layer).__name__ for layer in open_student(str(sft.path), settings).network.modules()}
     assert "Linear4bit" in layers
     rl = train(str(sft.path), settings, tmp_path / "rl", grader)

@@ -5,7 +5,7 @@ a mask lets each token see only its own ancestors. The output head runs on the s
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,10 @@ import torch
 from peft import PeftModel
 from trl.data_utils import common_prefix_length
 from trl.models.utils import disable_gradient_checkpointing
+from trl.trainer.utils import add_fused_lm_head
+
+from rtlgym.policies.local.kv_cache import can_share_prefixes
+from rtlgym.training.backends.trl.sharding import is_sharded
 
 # Attention over a packed row costs the square of its length, so a tree stops growing where that outweighs the sharing.
 # A GPU loses more by several small passes.
@@ -37,6 +41,32 @@ class _Tree:
         nodes = torch.arange(len(self.tokens))
         visible = (nodes <= nodes[:, None]) & (nodes[:, None] <= last)
         return torch.zeros(visible.shape, dtype=dtype).masked_fill(~visible, torch.finfo(dtype).min)[None, None]
+
+
+def can_pack(network: Any) -> bool:
+    return can_share_prefixes(network.config) and not is_sharded()
+
+
+def untempered_log_probs(model: Any, network: Any, input_ids: Any, present: Any, scored: Any) -> Any:
+    """As `packed_log_probs`, for any model, and at temperature 1 whatever the trainer's."""
+    size = len(input_ids) if can_pack(network) else 1  # One row needs no mask.
+    parts = zip(input_ids.split(size), present.split(size), scored.split(size), strict=True)
+    with _untempered_head(_bare(network)):
+        return torch.cat([packed_log_probs(model, network, *part)[0] for part in parts])
+
+
+@contextmanager
+def _untempered_head(bare: Any) -> Iterator[None]:
+    forward = bare.forward
+    add_fused_lm_head(bare, temperature=1.0, outputs=("log_probs", "entropy"))
+    try:
+        yield
+    finally:
+        bare.forward = forward
+
+
+def _bare(network: Any) -> Any:
+    return network.get_base_model() if isinstance(network, PeftModel) else network
 
 
 def packed_log_probs(model: Any, network: Any, input_ids: Any, present: Any, scored: Any) -> tuple[Any, Any]:
@@ -99,8 +129,7 @@ def _score(model: Any, network: Any, tree: _Tree, edges: Sequence[tuple[int, int
 
     # A lone sequence needs no mask, and attention kernels are faster without one.
     mask = tree.mask(network.dtype).to(network.device) if len(tree.paths) > 1 else None
-    bare = network.get_base_model() if isinstance(network, PeftModel) else network
-    with bare.base_model.register_forward_hook(keep_scored):
+    with _bare(network).base_model.register_forward_hook(keep_scored):
         return model(
             input_ids=row(tree.tokens),
             position_ids=row(tree.depths),

@@ -5,17 +5,17 @@ from typing import Any
 from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
-from rtlgym.episodes.prompts import prompt_turns, reference_reply
-from rtlgym.policies.local.kv_cache import can_share_prefixes
+from rtlgym.policies.context_window import Tokens
 from rtlgym.policies.local.model import LocalModel
-from rtlgym.problem import Problem
-from rtlgym.training.backends.trl.packing import packed_log_probs, recompute_if_large
+from rtlgym.training.backends.trl import pass_through
+from rtlgym.training.backends.trl.packing import can_pack, packed_log_probs, recompute_if_large
 from rtlgym.training.backends.trl.trainer_setup import build
-from rtlgym.training.journal import Journal
-from rtlgym.training.plan import Plan
-from rtlgym.training.process_group import join_processes
+from rtlgym.training.context import TrainingContext
+from rtlgym.training.examples import example_of
 
 _NOT_TRAINED = -100
+_OTHER_LOSSES = {"loss_type", "label_smoothing_factor", "use_liger_kernel"}
+"""With one of these passed through, the loss is left to the stock trainer."""
 
 
 class PackedSFTTrainer(SFTTrainer):
@@ -24,7 +24,7 @@ class PackedSFTTrainer(SFTTrainer):
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        if not can_share_prefixes(self.model.config):
+        if not can_pack(self.model):
             with recompute_if_large(self.model, inputs["input_ids"].numel()):
                 return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
         scored = inputs["labels"] != _NOT_TRAINED
@@ -38,18 +38,20 @@ class PackedSFTTrainer(SFTTrainer):
         return -log_probs.sum() * self.accelerator.num_processes / num_items_in_batch
 
 
-def make_trainer(plan: Plan, model: LocalModel, journal: Journal) -> PackedSFTTrainer:
-    examples = Dataset.from_list([_example(problem, model) for problem in plan.train])
+def make_trainer(context: TrainingContext[LocalModel]) -> SFTTrainer:
+    plan, order = context.plan, context.plan.order()
+    drawn = {problem.id: problem for problem in order}
+    examples = Dataset.from_list([_row(*example_of(p, context.model.chat, plan.settings)) for p in drawn.values()])
+    places = {id: place for place, id in enumerate(drawn)}
     config = {
-        "per_device_train_batch_size": plan.batch_size // join_processes().size,
         "train_sampling_strategy": "sequential",
         "dataset_kwargs": {"skip_prepare_dataset": True},
         "max_length": None,
     }
-    dataset = examples.select(plan.order())
-    return build(PackedSFTTrainer, SFTConfig, plan, model, journal, config=config, train_dataset=dataset)
+    trainer_class = SFTTrainer if _OTHER_LOSSES & pass_through.read(plan.settings).keys() else PackedSFTTrainer
+    dataset = examples.select([places[problem.id] for problem in order])
+    return build(trainer_class, SFTConfig, context, config, train_dataset=dataset)
 
 
-def _example(problem: Problem, model: LocalModel) -> dict[str, list[int]]:
-    prompt, reply = model.chat.example(prompt_turns(problem), reference_reply(problem) or "")
+def _row(prompt: Tokens, reply: Tokens) -> dict[str, list[int]]:
     return {"input_ids": [*prompt, *reply], "labels": [*[_NOT_TRAINED] * len(prompt), *reply]}

@@ -12,11 +12,10 @@ from tinker_cookbook.rl.data_processing import assemble_training_data, compute_a
 from tinker_cookbook.rl.rollouts import do_group_rollout
 from tiny_models import RIGHT, WRONG, tiny_tokenizer
 
-from rtlgym import Reward, load_problems
+from rtlgym import load_problems
 from rtlgym.errors import InputError
 from rtlgym.policies.tinker.rendering import load_renderer
 from rtlgym.tinker import VerilogDatasetBuilder, VerilogEnv, VerilogGroupBuilder
-from rtlgym.training.backends.tinker.batches import _Group
 from rtlgym.verdict import Stage, Status, Verdict
 
 WRITE = '<write path="design.sv">' + RIGHT + "</write>"
@@ -68,22 +67,14 @@ def failing_on(text, grader):
     return Wrapped(grader, lambda problem, reply: failure if reply == text else grader.grade(problem, reply))
 
 
-@pytest.mark.parametrize("in_a_stage", [False, True])
-def test_an_error_has_no_advantage_and_leaves_the_others_theirs(problem, renderer, grader, in_a_stage):
+def test_an_error_has_no_advantage_and_leaves_the_others_theirs(problem, renderer, grader):
     def advantages(replies):
         builder = VerilogGroupBuilder(problem, renderer, len(replies), grader=failing_on("two", grader))
-        builder = _Group(asyncio.run(builder.make_envs())) if in_a_stage else builder
         return compute_advantages([roll_out(builder, renderer, replies)])[0].tolist()
 
     assert advantages([RIGHT, WRONG, "one"]) == pytest.approx([0.8, -0.2, -0.6], abs=1e-6)
     assert advantages([RIGHT, "two", WRONG, "one"]) == pytest.approx([0.8, 0, -0.2, -0.6], abs=1e-6)
     assert advantages(["two", "two"]) == [0, 0]
-
-
-def test_in_a_stage_equal_rewards_have_no_advantage_even_where_their_mean_is_rounded(problem, renderer, grader):
-    options = {"grader": grader, "reward": Reward(syntax_coef=0)}
-    group = _Group([VerilogEnv(problem, renderer, **options) for _ in range(12)])
-    assert not compute_advantages([roll_out(group, renderer, [WRONG] * 12)])[0].any()
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""An episode as the cookbook's `Env`, and a group of them."""
+"""An episode as the cookbook's `Env`, and a group of them, for a user's own cookbook script."""
 
 import sys
 from collections.abc import Sequence
@@ -9,12 +9,13 @@ import tinker
 from tinker_cookbook.rl.rollout_limits import RolloutLimits
 from tinker_cookbook.rl.types import Env, EnvGroupBuilder, StepResult
 
-from rtlgym.episode import Episode
+from rtlgym.episode import Episode, StopReason
 from rtlgym.episodes.dialogue import Dialogue, Task
 from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.grading.grader import Grader
 from rtlgym.grading.shared_grader import shared_grader
 from rtlgym.policies.context_window import SHORTEST_REPLY, Tokens
+from rtlgym.policies.policy import Reply
 from rtlgym.policies.tinker.rendering import Rendering
 from rtlgym.problem import Problem
 from rtlgym.rewards import Reward
@@ -34,22 +35,25 @@ class VerilogEnv(Env):
         reward: Reward | None = None,
         max_turns: int | None = None,
         agent: bool = False,
+        system_prompt: str | None = None,
+        thinking: bool | None = None,
         hint: str = "",
         context_length: int = sys.maxsize,
         grader: Grader | None = None,
     ) -> None:
-        self._dialogue = Dialogue(Task(problem, hint), EpisodeSettings.of(max_turns, agent))
+        settings = EpisodeSettings.of(max_turns, agent, system_prompt=system_prompt, thinking=thinking)
+        self._dialogue = Dialogue(Task(problem, hint), settings)
         self._chat, self._reward, self._grader = Rendering(renderer, context_length), reward or Reward(), grader
         self._prompt: Tokens = ()
         self.rollout_limits = RolloutLimits(max_trajectory_tokens=context_length)
 
     async def initial_observation(self) -> tuple[Any, Any]:
-        return self._observe(), self._chat.renderer.get_stop_sequences()
+        return await self._observe(), self._chat.renderer.get_stop_sequences()
 
     async def step(self, action: list[int], *, extra: Any = None) -> StepResult:
         reply = self._chat.reply(self._prompt, action, cut_off=(extra or {}).get("stop_reason") == "length")
-        await self._dialogue.react_async(reply, self._grader or shared_grader(self._reward))
-        observation, stops = self._observe(), self._chat.renderer.get_stop_sequences()
+        await self._react(reply)
+        observation, stops = await self._observe(), self._chat.renderer.get_stop_sequences()
         if not self._dialogue.done:
             return StepResult(0.0, False, observation, stops)
         verdict = self.episode().verdict
@@ -63,7 +67,10 @@ class VerilogEnv(Env):
         """The record of the attempt, once it has ended."""
         return self._dialogue.episode()
 
-    def _observe(self) -> Any:
+    async def _react(self, reply: Reply) -> None:
+        await self._dialogue.react_async(reply, self._grader or shared_grader(self._reward))
+
+    async def _observe(self) -> Any:
         """What the model reads next. A conversation that outgrows the context loses its hint, or ends."""
         while not self._dialogue.done:
             conversation = self._dialogue.conversation
@@ -72,7 +79,7 @@ class VerilogEnv(Env):
                 # The cookbook samples nothing where only one token is left.
                 self._chat.refuse_longer({self._dialogue.problem.id: len(self._prompt)}, "prompt", reserve=2)
             elif not self._chat.fits(self._prompt, SHORTEST_REPLY):
-                self._dialogue.stop()
+                await self._react(Reply("", StopReason.CONTEXT_FULL))
                 continue
             return tinker.ModelInput.from_ints(list(self._prompt))
         return tinker.ModelInput.empty()
@@ -92,14 +99,14 @@ class VerilogGroupBuilder(EnvGroupBuilder):
     ) -> list[tuple[float, dict[str, float]]]:
         """A rollout that the grader failed on gets the mean of the others. So it has no advantage, and changes none."""
         ends = [trajectory.transitions[-1] for trajectory in trajectory_group]
-        baseline = judged_mean(trajectory_group)
+        baseline = _judged_mean(trajectory_group)
         return [(baseline if end.metrics.get("error") else 0.0, {}) for end in ends]
 
     def logging_tags(self) -> list[str]:
         return ["rtlgym"]
 
 
-def judged_mean(trajectories: Sequence[Any]) -> float:
+def _judged_mean(trajectories: Sequence[Any]) -> float:
     """`mean` is exact, so equal rewards equal their mean."""
     ends = [trajectory.transitions[-1] for trajectory in trajectories]
     return mean([end.reward for end in ends if not end.metrics.get("error")] or [0.0])

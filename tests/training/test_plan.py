@@ -1,0 +1,112 @@
+"""Which problems a stage holds out, and what a stored run keeps."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from tiny_models import INVERTER
+
+from rtlgym.errors import InputError
+from rtlgym.evaluation.settings import EvalSettings
+from rtlgym.pipeline.recipe import Recipe
+from rtlgym.pipeline.run import run_recipe
+from rtlgym.runs.folder import Run
+from rtlgym.training import plan
+from rtlgym.training.settings import RlSettings, SftSettings
+from rtlgym.training.stage import train
+
+USUAL = {"steps": 1, "max_tokens": 1, "eval_every": 0}
+
+
+@pytest.fixture(scope="module")
+def designs(tmp_path_factory):
+    """Ten problems that share no design, so any one may be held out."""
+    rows = [
+        {"id": f"p{n}", "prompt": f"{'one ' * n}top(a,y)", "reference": INVERTER.replace("~a", "~a" + " & ~a" * n)}
+        for n in range(10)
+    ]
+    path = tmp_path_factory.mktemp("designs") / "designs.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return str(path)
+
+
+def problem_set(run):
+    return run.config()["settings"]["problem_set"]
+
+
+def as_before_split_seed(folder):
+    for file in folder.rglob("config.json"):
+        config = json.loads(file.read_text())
+        config["settings"] = {key: value for key, value in config["settings"].items() if "split_seed" not in key}
+        file.write_text(json.dumps(config))
+
+
+def test_the_split_does_not_depend_on_the_seed(tiny_llama, designs, tmp_path, grader):
+    runs = [
+        train(tiny_llama, SftSettings(problems=designs, seed=n, **USUAL), tmp_path / str(n), grader) for n in (0, 2)
+    ]
+    assert problem_set(runs[0]) == problem_set(runs[1])
+
+
+def test_a_stored_run_keeps_the_split_of_its_seed(tiny_llama, designs, tmp_path, grader):
+    settings = SftSettings(problems=designs, seed=2, **USUAL)
+    before = problem_set(train(tiny_llama, replace(settings, split_seed=2), tmp_path / "old", grader))
+    assert before != problem_set(train(tiny_llama, settings, tmp_path / "new", grader))
+    as_before_split_seed(tmp_path / "old")
+    for steps in (2, 3):
+        run = train(tiny_llama, replace(settings, steps=steps), tmp_path / "old", grader)
+        assert (problem_set(run), run.last_checkpoint().step) == (before, steps)
+    with pytest.raises(InputError, match="problem_set"):
+        train(tiny_llama, replace(settings, split_seed=0), tmp_path / "old", grader)
+
+
+def test_a_stored_recipe_keeps_it_also_for_a_stage_that_has_not_begun(tiny_llama, designs, tmp_path, grader):
+    def recipe(**more):
+        stage = SftSettings(problems=designs, seed=2, **USUAL, **more)
+        return Recipe(tiny_llama, EvalSettings(problems=designs, ids=("p0",), max_tokens=1), {"a": stage, "b": stage})
+
+    run = run_recipe(recipe(split_seed=2), tmp_path, grader)
+    as_before_split_seed(tmp_path)
+    run.summary_path.unlink()
+    for name in ("b", "b.eval"):
+        (tmp_path / name).rename(tmp_path / f".{name}")
+    for _ in range(2):
+        run_recipe(recipe(), tmp_path, grader)
+    assert problem_set(Run(tmp_path / "b")) == problem_set(Run(tmp_path / "a"))
+
+
+def test_a_stored_run_goes_on_with_problems_that_a_newer_audit_would_drop(
+    tiny_llama, designs, tmp_path, grader, monkeypatch
+):
+    settings = SftSettings(problems=designs, **USUAL)
+    train(tiny_llama, settings, tmp_path, grader)
+    monkeypatch.setattr(plan, "usable_for_training", lambda problems, *others: problems[1:])
+    assert train(tiny_llama, replace(settings, steps=2), tmp_path, grader).last_checkpoint().step == 2
+
+
+def test_no_source_of_a_mix_and_no_replay_trains_on_a_design_that_another_holds_out(designs, tmp_path, grader):
+    settings = RlSettings(problems=designs)
+    [held] = plan.split_problems(plan.read_problems(settings), settings, grader).test
+    copies = tmp_path / "copies.jsonl"
+    rows = [
+        {"id": "copy", "reference": held.reference["design.sv"]},
+        {"id": held.id, "reference": INVERTER.replace("~a", "a")},
+    ]
+    copies.write_text("".join(json.dumps(row | {"prompt": f"{row['id']} top(a,y)"}) + "\n" for row in rows))
+    settings = RlSettings(problems=(designs, str(copies)), replay=(str(copies),))
+    mixed = plan.split_problems(plan.read_problems(settings), settings, grader, plan.read_replay(settings))
+    assert mixed.test == [held]
+    assert [p.prompt for p in (*mixed.mix.sources[1].problems, *mixed.replay.problems)] == [f"{held.id} top(a,y)"] * 2
+
+
+def test_the_rank_of_an_existing_adapter_is_recorded_with_a_notice(tiny_llama, designs, tmp_path, grader, capsys):
+    settings = SftSettings(problems=designs, **USUAL)
+    first = train(tiny_llama, replace(settings, lora_rank=2), tmp_path / "first", grader)
+    run = train(str(first.path), settings, tmp_path / "second", grader)
+    config = run.config()
+    assert config["settings"]["lora_rank"] == 2
+    assert "its own rank, 2" in capsys.readouterr().err
+
+    config["settings"]["lora_rank"] = 16  # As an earlier release recorded it.
+    (run.path / "config.json").write_text(json.dumps(config))
+    assert train(str(first.path), replace(settings, steps=2), run.path, grader).config()["settings"]["lora_rank"] == 2
