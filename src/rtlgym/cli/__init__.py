@@ -19,6 +19,7 @@ from rtlgym.cli.probe import probe
 from rtlgym.cli.problems import problems
 from rtlgym.cli.report import report
 from rtlgym.cli.run import run
+from rtlgym.cli.serve import serve
 from rtlgym.cli.table import table
 from rtlgym.cli.teach import teach
 from rtlgym.cli.train import train
@@ -50,6 +51,7 @@ app.command()(teach)
 app.command()(run)
 app.command()(export)
 app.command()(export_problems)
+app.command()(serve)
 app.command()(doctor)
 app.add_typer(train, name="train")
 
