@@ -1,4 +1,4 @@
-"""How a module of a user's repository is tested: its handshakes, its own tests, and the inputs that were kept for it."""
+"""How a module of a user's repository is tested: its handshakes, its own tests, and its kept inputs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ class Channel:
     """Wishbone's `cyc`, without which `valid` does not count."""
     answers: tuple[str, ...] = ()
     """The `valid` of each channel that must make a transfer before this one may."""
+    write: str | None = None
+    """Wishbone's `we`. A request's data counts only with it, and its answer's only without."""
 
 
 @dataclass(frozen=True)

@@ -1,31 +1,35 @@
 """Reading problems from a path or a hub name. The format is recognised from the content."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import chain, islice
 from pathlib import Path
 
 from rtlgym.errors import InputError
-from rtlgym.formats import cvdp, native, rtllm, tables, training_sets, verilog_eval, verilog_folder
+from rtlgym.formats import cvdp, native, repository, rtllm, tables, training_sets, verilog_eval
+from rtlgym.formats.exported import with_comparison
+from rtlgym.formats.extra_fields import COLUMN, with_extra_fields
 from rtlgym.formats.files import at_line
-from rtlgym.formats.verilog_tree import SOURCES, files_under
+from rtlgym.formats.repository.build_lists import SOURCES, rank
+from rtlgym.formats.repository.tree import files_under
 from rtlgym.problem import Problem
 from rtlgym.progress import notice
 
-_OUR_COLUMNS = ("task", "mutants")
+_OUR_COLUMNS = ("task", "mutants", "compare", COLUMN)
 _ROWS_FOR_LAYOUT = 20
 _ROWS_BETWEEN_NOTICES = 10_000
 
 
-def read_problems(path: Path | str) -> list[Problem]:
+def read_problems(path: Path | str, ids: Sequence[str] = ()) -> list[Problem]:
+    """`ids` are patterns that let a reader skip work. It may still give problems that match none."""
     path = Path(path)
     if path.is_dir():
-        problems = list(_read_folder(path))
+        problems = list(_read_folder(path, ids))
     else:
-        is_verilog = path.suffix.lower() in SOURCES and path.is_file()
-        problems = list(verilog_folder.read(path) if is_verilog else _read_table(path))
+        is_verilog = (path.suffix.lower() in SOURCES or rank(path) is not None) and path.is_file()
+        problems = list(repository.read(path, ids) if is_verilog else _read_table(path))
     if not problems:
         raise InputError(f"{path} holds no problems")
     for name, count in Counter(problem.id for problem in problems).most_common(1):
@@ -34,15 +38,15 @@ def read_problems(path: Path | str) -> list[Problem]:
     return problems
 
 
-def _read_folder(folder: Path) -> Iterator[Problem]:
+def _read_folder(folder: Path, ids: Sequence[str]) -> Iterable[Problem]:
     if _is_verilog_eval(folder):
         return verilog_eval.read_v2(folder)
     if rtllm.design_folders(folder):
         return rtllm.read(folder)
     inside = [path for path in sorted(folder.iterdir()) if _is_verilog_eval(path) or rtllm.design_folders(path)]
     files = list(files_under(folder))
-    if not inside and any(path.suffix.lower() in SOURCES for path in files):
-        return verilog_folder.read(folder)
+    if not inside and any(path.suffix.lower() in SOURCES or rank(path) is not None for path in files):
+        return repository.read(folder, ids)
     inside += [path for path in files if tables.SUFFIXES & set(path.suffixes)]
     names = ", ".join(str(path.relative_to(folder)) for path in inside[:12])
     hint = f" Name one of these inside it: {names}" if inside else ""
@@ -102,4 +106,4 @@ def _strict_problem(row: Mapping[str, object]) -> Problem:
     if not row.keys() & {"id", "prompt"}:
         known = "; ".join(map(" and ".join, [("id", "prompt"), *training_sets.LAYOUTS]))
         raise InputError(f"the columns {str(list(row))[:200]} fit no layout. Name them as one of: {known}")
-    return native.problem_from(row)
+    return with_comparison(with_extra_fields(native.problem_from(row), row), row)

@@ -20,6 +20,7 @@ from rtlgym.grading.cache import VerdictCache
 from rtlgym.grading.checks import Check, check_of
 from rtlgym.grading.checks.design_check import design_check
 from rtlgym.grading.checks.official.check import CHECK as OFFICIAL
+from rtlgym.grading.checks.own_tests import tests_of
 from rtlgym.grading.checks.trace.reference_run import reference_run
 from rtlgym.grading.checks.trace.samples import Trace
 from rtlgym.grading.checks.trace.vcd import vcd_of
@@ -104,10 +105,15 @@ class Grader:
             return None
         if verdict.proof and verdict.mismatch:
             return vcd_of(verdict.mismatch.window, verdict.mismatch.start)
-        check, context = self._check(problem), self.context
-        return self.submit(
-            lambda: check.waveform(problem, check.admit(problem, files, context), verdict, context)
-        ).result()
+
+        def draw() -> bytes | None:
+            first, *others = tests_of(problem, self.context)
+            failed = (test for test in (first, *others) if not self.judge_files(test, files).passed)
+            test = next(failed, first) if others else first
+            check = self._check(test)
+            return check.waveform(test, check.admit(test, files, self.context), verdict, self.context)
+
+        return self.submit(draw).result()
 
     def prepare(self, problems: Iterable[Problem]) -> None:
         """Install the tools that `problems` need, so that a missing one stops the work before it starts."""
@@ -184,8 +190,16 @@ class Grader:
         if isinstance(code, str) and len(code) > MAX_REPLY_CHARS:
             feedback = f"The reply has {len(code):,} characters; the limit is {MAX_REPLY_CHARS:,}."
             return Verdict(Status.RESOURCE_LIMIT, Stage.EXTRACT, feedback)
-        verdict = self._attempt(problem, code, seed, analysed)
-        return self._attempt(problem, code, seed, analysed) if verdict.status is Status.ERROR else verdict
+        first = None
+        for test in tests_of(problem, self.context):
+            attempt = partial(self._attempt, test, code, seed, analysed and first is None)
+            if (verdict := attempt()).status is Status.ERROR:
+                verdict = attempt()
+            if not verdict.passed:
+                return verdict
+            first = first or verdict
+        assert first
+        return first
 
     def _attempt(self, problem: Problem, code: Code, seed: int, analysed: bool) -> Verdict:
         check, context = self._check(problem), self.context

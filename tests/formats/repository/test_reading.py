@@ -4,7 +4,7 @@ import pytest
 
 from rtlgym.audit.usability import usable_for_training
 from rtlgym.errors import InputError
-from rtlgym.formats.native import write_problems
+from rtlgym.formats.exported import write_exported
 from rtlgym.formats.problems import read_problems
 from rtlgym.problem import DESIGN, CheckKind
 
@@ -32,7 +32,7 @@ PROJECT = {
           bump b(q, next);
           always @(posedge clk) q <= rst || q == `LIMIT ? ZERO : next;
         endmodule""",
-    "rtl/inv.v": INV,
+    "rtl/inv.v": f"// Inverts.\n{INV}",
     "rtl/rom.v": """`include "inv.v"
         module rom(input a, output [3:0] y); reg [3:0] m [0:1]; wire n; inv i(a, n);
         initial $readmemh("../data/table.hex", m); assign y = m[n]; endmodule""",
@@ -92,8 +92,8 @@ def test_only_a_testbench_that_can_pass_and_fail_judges(project, grader):
     assert grader.grade(project["bump"], f"```\n{project['bump'].reference[DESIGN]}```").checks_total == 8
 
 
-def test_the_native_format_keeps_all_that_grades_a_module(project, tmp_path):
-    write_problems(project.values(), tmp_path / "native.jsonl")
+def test_an_exported_file_keeps_all_that_grades_a_module(project, tmp_path):
+    write_exported(project.values(), tmp_path / "native.jsonl")
     assert read_problems(tmp_path / "native.jsonl") == list(project.values())
 
 
