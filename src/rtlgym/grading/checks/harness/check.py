@@ -12,6 +12,7 @@ from rtlgym.grading.admission.scope import AdmissionScope, admission_scope
 from rtlgym.grading.checks.design_check import DesignCheck, admit_design, reference_design
 from rtlgym.grading.checks.harness import compose
 from rtlgym.grading.checks.harness.cocotb_names import names_used_by
+from rtlgym.grading.checks.harness.defaults import parameters_without_value
 from rtlgym.grading.checks.harness.record import Record
 from rtlgym.grading.checks.harness.run import Runner
 from rtlgym.grading.checks.harness.synthesis import yosys_for
@@ -68,8 +69,13 @@ class HarnessCheck(DesignCheck):
         return verdict
 
     def required_names(self, problem: Problem, context: GradingContext) -> set[str]:
-        used = {name for path, text in problem.hidden.items() if path.endswith(".py") for name in names_used_by(text)}
-        return super().required_names(problem, context) | used
+        return super().required_names(problem, context) | names_used_by(problem.hidden)
+
+    def unstated_defaults(self, problem: Problem, context: GradingContext) -> list[str]:
+        """The parameters that the specification gives no value, and that the harness neither sets nor reads."""
+        unstated = parameters_without_value("\n".join([problem.prompt, *problem.context.values()]))
+        harness = re.sub(r"#.*", "", "\n".join(problem.hidden.values()))
+        return sorted(name for name in unstated if not re.search(rf"""(["'.]){name}\b""", harness))
 
 
 def runner_for(problem: Problem, context: GradingContext) -> Runner:
