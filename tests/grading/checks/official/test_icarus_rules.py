@@ -12,11 +12,14 @@ from rtlgym.problem import OfficialTest, Problem
 HEADER = "module {}(input a, output y);\n"
 RIGHT, WRONG = "assign y = ~a;\n", "assign y = a;\n"
 TEST = """`timescale 1 ps/1 ps
+module stimulus_gen(output reg a = 0);
+  initial begin repeat (20) #5 a = ~a; #2 $finish; end
+endmodule
 module tb();
-  reg a = 0; wire y_ref, y_dut; int errors, samples;
+  wire a, y_ref, y_dut; int errors, samples;
   initial begin $dumpfile("wave.vcd"); $dumpvars(1, later); end
   wire later;
-  initial repeat (20) #5 a = ~a;
+  stimulus_gen stim1 (.a);
   {model} good1 (.a, .y(y_ref));
   {top} top_module1 (.a, .y(y_dut));
   always @(a) #1 begin samples++; errors += y_ref !== y_dut; end

@@ -33,7 +33,7 @@ def versions() -> dict[str, str]:
         "harness-shims": hashlib.sha256(repr(inside_files()).encode()).hexdigest()[:8],
         "cocotb": ", ".join(harness_python.COCOTB.values()),
         "pytest": harness_python.PYTEST,
-        "verilator": verilator.VERSION,
+        "verilator": verilator.version(),
         "harness-yosys": ", ".join(yosys.RELEASES),
     }
 

@@ -75,7 +75,7 @@ def _callees(use: _Use, modules: Mapping[str, ast.Module]) -> Iterator[_Use]:
 def _definition(
     callee: ast.expr, home: str, modules: Mapping[str, ast.Module]
 ) -> tuple[str, Function, ast.ClassDef | None] | None:
-    """A bare name is looked for in its own module first, and one after a dot in the others. The last definition wins."""
+    """A bare name is looked for in its own module first, and one after a dot in the others."""
     name = ast.unparse(callee).rpartition(".")[2]
     for module in sorted(modules, key=lambda other: (other == home) != isinstance(callee, ast.Name)):
         for node in reversed(modules[module].body):

@@ -11,7 +11,7 @@ _ITEM = re.compile(rf"^\s*(?:[-*+|]|\d+\.)[\s*`]*({_NAME})[\s*`]*[:|&,(\u2013-]"
 _CALLED_PARAMETER = re.compile(rf"\b({_NAME})[*`]* \(?parameter\b|\bparameter [*`]*({_NAME})\b")
 _HEADING = re.compile(r"^(#+ .*|\*\*[^*]*\*\*:?|\w[\w ]*:)\s*$")
 _VALUE = re.compile(r"(?i)(?<![\w'])\d|^[\s*`]*=|default|deriv|comput|calculat|local|clog2")
-_NEXT_NAME = re.compile(rf", [a-z ]+\(?`{_NAME}`")
+_END_OF_PHRASE = re.compile(r"^`\),|(?<=[a-z]) = ")
 _RANGE = re.compile(r"\[[^\]]*:[^\]]*\]")
 
 
@@ -39,7 +39,7 @@ def _has_value(name: str, lines: list[str]) -> bool:
     mention = re.compile(rf"(?<![*/] )\b{name}\b(?! [*/] | bits\))(.*)")
     for number, line in enumerate(lines):
         if found := mention.search(line):
-            passage = [_NEXT_NAME.split(found[1])[0]]
+            passage = [_END_OF_PHRASE.split(found[1])[0]]
             for following in lines[number + 1 :]:
                 if _indent(following) <= _indent(line) or not following.strip():
                     break

@@ -100,6 +100,12 @@ class Record:
     def all(self, *kinds: str) -> list[Event]:
         return [event for case in self.cases for event in case.all(*kinds)]
 
+    @property
+    def lost_a_call(self) -> bool:
+        """A tool's stand-in was ended before it could record the outcome, and not by the harness's own time limit."""
+        timed_out = any("timeout" in event.message.lower() for event in self.all("failure"))
+        return len(self.all("begun")) > len(self.all("tool")) and not timed_out
+
     def failed_calls(self, *tools: str) -> list[Event]:
         return [call for case in self.cases if case.failed for call in case.calls(*tools) if call.code]
 

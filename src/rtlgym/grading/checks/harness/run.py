@@ -117,6 +117,8 @@ class Runner:
             for program, code, said in (*calls, (service.name, outcome.code, outcome.output)):
                 if not outcome.exceeded and was_killed(code, said):
                     raise Killed(program)
+            if not outcome.exceeded and record.lost_a_call:
+                raise Killed(f"a program of the service {service.name}")
             if outcome.exceeded or (outcome.code and record.failed_calls("iverilog", "vvp")):
                 break
         return record

@@ -5,11 +5,10 @@ from functools import cache
 from pathlib import Path
 
 from rtlgym.formats.cvdp_harness import Harness
-from rtlgym.tools import landlock
+from rtlgym.tools import landlock, verilator
 from rtlgym.tools.harness_python import PYTHON, cocotb_packages, python_prefix, run_python
 from rtlgym.tools.install import install_once
 from rtlgym.tools.programs import ICARUS, find
-from rtlgym.tools.verilator import verilator_prefix
 from rtlgym.tools.yosys import yosys_folders
 
 _STAND_INS = ("python", "python3", "pytest", "pip", "pip3", "iverilog", "vvp", "verilator", "yosys")
@@ -33,8 +32,8 @@ def toolchain(harness: Harness, yosys: str | None) -> Toolchain:
         "LIBPYTHON_LOC": python / "lib" / f"libpython{PYTHON}.so",
     }
     if any("verilator" in service.tools for service in harness.services):
-        prefix = verilator_prefix()
-        folders.append(prefix)
+        prefix = verilator.verilator_prefix()
+        folders += verilator.shown()
         env |= {"RTLGYM_VERILATOR": prefix / "bin" / "verilator_bin", "VERILATOR_ROOT": prefix / "share" / "verilator"}
     if yosys:
         source, compiled = yosys_folders(yosys)

@@ -54,6 +54,7 @@ yosys() {
     done
 }
 
+echo '{"event": "begun"}' >>"$RTLGYM_RECORD/events"
 (
     ulimit -S -t $((RTLGYM_SECONDS_$name))
     "$name" "$@"
