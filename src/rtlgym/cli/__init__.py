@@ -8,6 +8,7 @@ import typer
 from rtlgym.cli.audit import audit
 from rtlgym.cli.compare import compare
 from rtlgym.cli.contamination import contamination
+from rtlgym.cli.describe import describe
 from rtlgym.cli.doctor import doctor
 from rtlgym.cli.eval import evaluate
 from rtlgym.cli.export import export
@@ -15,6 +16,7 @@ from rtlgym.cli.export_problems import export_problems
 from rtlgym.cli.failures import failures
 from rtlgym.cli.generate import generate
 from rtlgym.cli.grade import grade
+from rtlgym.cli.init import init
 from rtlgym.cli.probe import probe
 from rtlgym.cli.problems import problems
 from rtlgym.cli.report import report
@@ -40,6 +42,8 @@ app.command()(grade)
 app.command()(audit)
 app.command()(problems)
 app.command()(generate)
+app.command()(init)
+app.command()(describe)
 app.command()(contamination)
 app.command("eval")(evaluate)
 app.command()(compare)
