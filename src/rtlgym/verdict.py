@@ -151,6 +151,8 @@ class Verdict:
     structure: Structure | None = None
     quality: Quality | None = None
     coverage: Coverage | None = None
+    simulator: str | None = None
+    """`icarus` or `verilator`. None if the answer was refused before it reached one."""
 
     @property
     def passed(self) -> bool:

@@ -4,10 +4,11 @@ import math
 
 import pyslang
 from pyslang import LiteralBase
-from pyslang.ast import Compilation, CompilationOptions, SymbolKind
+from pyslang.ast import SymbolKind
 from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
+from rtlgym.verilog.elaboration import elaborate
 from rtlgym.verilog.syntax import Node, Source, find_all
 
 _COMPARISONS = (
@@ -28,10 +29,7 @@ class Numbers:
     def __init__(self, source: Source, top: str) -> None:
         self._root = source.root
         self._parameters: dict[str, set[int]] = {}
-        options = CompilationOptions()
-        options.topModules = {top}
-        compilation = Compilation(pyslang.Bag([options]))
-        compilation.addSyntaxTree(source.tree)
+        compilation = elaborate(source, [top])
         if find_all(source.root, K.ParameterDeclaration):
             for parameter in find_all(compilation.getRoot(), SymbolKind.Parameter):
                 self._parameters.setdefault(parameter.name, set()).update(_plain(parameter.value.value))

@@ -55,6 +55,8 @@ def _formals(call: Node, scopes: Scopes) -> Mapping[str, str]:
     name = call.left.getFirstToken().valueText
     if name in READS:
         return {"file": "input", "memory": "output"}
+    if name == "$cast":
+        return {"destination": "output", "source": "input"}
     declaration = scopes.resolve(name, call)
     return declared_directions(declaration) if declaration and declaration.kind in SUBROUTINES else {}
 

@@ -1,5 +1,7 @@
 """Where a testbench takes a design: its instances of modules that it does not define."""
 
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from pyslang.parsing import TokenKind
@@ -8,7 +10,7 @@ from pyslang.syntax import SyntaxKind as K
 from rtlgym.verilog.drivers import written
 from rtlgym.verilog.ports import declared_directions
 from rtlgym.verilog.scopes import Scopes, lvalue_names
-from rtlgym.verilog.syntax import Node, Source, children, find_all
+from rtlgym.verilog.syntax import Node, Source, children, find_all, system_call
 
 _BUS_GATES = ("pullup", "pulldown", "bufif", "notif", "tran")
 
@@ -21,6 +23,8 @@ class DutInstance:
     """The ports and parameters that are set by name."""
     driven: frozenset[str | int]
     """The ports, by name or by position, whose signal the testbench drives."""
+    read: frozenset[str | int]
+    """The ports whose signal the testbench uses elsewhere, other than to show it."""
     has_bus: bool
     """The testbench can let go of a signal, so a port that it drives may rightly be an inout."""
 
@@ -39,9 +43,8 @@ def find_dut_instances(text: str) -> list[DutInstance]:
                 settings = find_all(group, K.NamedPortConnection, K.NamedParamAssignment)
                 names = frozenset(setting.name.valueText for setting in settings)
                 label = instance.decl.name.valueText if instance.decl else ""
-                dut_instances.append(
-                    DutInstance(group.type.valueText, label, names, _driven(instance, signals), _has_bus(source))
-                )
+                driven, read = _driven(instance, signals), _read(instance, _used_names(unit, modules[name]))
+                dut_instances.append(DutInstance(group.type.valueText, label, names, driven, read, _has_bus(source)))
     return dut_instances
 
 
@@ -58,6 +61,28 @@ def _driven(instance: Node, signals: set[str]) -> frozenset[str | int]:
         elif port in signals and not connection.openParen:
             driven.add(port)
     return frozenset(driven)
+
+
+def _used_names(unit: Node, ports: Collection[str]) -> Counter[str]:
+    """How often each name is used. What a module hands out through a port counts as used."""
+    statements = find_all(unit, K.ExpressionStatement)
+    shown = [s for s in statements if (call := system_call(s)) and call[0].valueText.startswith(("$monitor", "$dump"))]
+    return _names(unit) - sum(map(_names, shown), Counter()) + Counter(list(ports))
+
+
+def _names(node: Node) -> Counter[str]:
+    return Counter(name.identifier.valueText for name in find_all(node, K.IdentifierName, K.IdentifierSelectName))
+
+
+def _read(instance: Node, used: Counter[str]) -> frozenset[str | int]:
+    elsewhere, read = used - _names(instance), set[str | int]()
+    for index, connection in enumerate(children(instance.connections)):
+        port = connection.name.valueText if connection.kind == K.NamedPortConnection else index
+        if connection.kind == K.WildcardPortConnection:
+            read |= set(elsewhere)
+        elif set(_names(connection) or [port]) & set(elsewhere):
+            read.add(port)
+    return frozenset(read)
 
 
 def _has_bus(source: Source) -> bool:

@@ -1,8 +1,11 @@
 """The parameters that a test gives a design, so that the circuit that is examined is the one that was tested."""
 
+from collections.abc import Mapping
+
 from pyslang.ast import Compilation, SymbolKind
 from pyslang.syntax import SyntaxKind
 
+from rtlgym.verilog.elaboration import elaborate
 from rtlgym.verilog.ports import Port, elaborate_ports
 from rtlgym.verilog.syntax import Source, children, find_all
 
@@ -20,8 +23,20 @@ def given_parameters(text: str, top: str) -> dict[str, str | None]:
     }
 
 
+def default_parameters(text: str, top: str) -> dict[str, str]:
+    """The parameters of `top` that an instance can set, each with its default."""
+    source = Source(text)
+    compilation = elaborate(source, [top])
+    return {
+        parameter.name: str(parameter.value if parameter.kind == SymbolKind.Parameter else parameter.targetType.type)
+        for instance in compilation.getRoot().topInstances
+        for parameter in instance.body.parameters
+        if not parameter.isLocalParam
+    }
+
+
 def with_defaults(
-    files: dict[str, str], library: str, top: str, values: dict[str, str | None]
+    files: dict[str, str], library: str, top: str, values: Mapping[str, object]
 ) -> tuple[dict[str, str], tuple[Port, ...] | None]:
     """Flattened `files` with `values` as the defaults of `top`, and its ports then."""
     changed = {}
@@ -30,9 +45,9 @@ def with_defaults(
         unit = source.units().get(top)
         groups = find_all(unit, SyntaxKind.ParameterDeclaration) if unit else []
         changed[name] = source.edited(
-            source.replace(declarator.initializer.expr, value)
+            source.rewrite(declarator.initializer.expr, str(value))
             for group in groups
             for declarator in children(group.declarators)
-            if declarator.initializer and (value := values.get(declarator.name.valueText))
+            if declarator.initializer and (value := values.get(declarator.name.valueText)) is not None
         )
     return changed, elaborate_ports(Source("".join([*changed.values(), library])), top)

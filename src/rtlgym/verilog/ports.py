@@ -1,11 +1,13 @@
 """A module's ports: their directions as written, and their widths once elaborated."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pyslang
-from pyslang.ast import ArgumentDirection, Compilation, CompilationOptions, SymbolKind
+from pyslang.ast import ArgumentDirection, SymbolKind
 from pyslang.syntax import SyntaxKind
 
+from rtlgym.verilog.elaboration import elaborate
 from rtlgym.verilog.syntax import Node, Source, children, find_all
 
 _DIRECTIONS = {ArgumentDirection.In: "input", ArgumentDirection.Out: "output"}
@@ -16,7 +18,7 @@ class Port:
     name: str
     direction: str
     width: int
-    """In bits, with parameters at their defaults. 0 for what is not a vector of bits."""
+    """In bits, with parameters at their defaults unless others were given. 0 for what is not a vector of bits."""
 
     def __str__(self) -> str:
         return f"{self.direction} {f'[{self.width - 1}:0] ' if self.width > 1 else ''}{self.name}"
@@ -27,12 +29,11 @@ class Port:
         return f"\\{self.name} "
 
 
-def elaborate_ports(source: Source, top: str) -> tuple[Port, ...] | None:
+def elaborate_ports(
+    source: Source, top: str, parameters: Mapping[str, object] | None = None
+) -> tuple[Port, ...] | None:
     """The ports of `top`, or None if there is no such module."""
-    options = CompilationOptions()
-    options.topModules = {top}
-    compilation = Compilation(pyslang.Bag([options]))
-    compilation.addSyntaxTree(source.tree)
+    compilation = elaborate(source, [top], parameters)
     for instance in compilation.getRoot().topInstances:
         return tuple(
             Port(port.name, _DIRECTIONS.get(port.direction, "inout"), port.type.bitWidth)
@@ -40,6 +41,10 @@ def elaborate_ports(source: Source, top: str) -> tuple[Port, ...] | None:
             if port.kind == SymbolKind.Port
         )
     return None
+
+
+def ports_under(text: str, top: str, parameters: Mapping[str, object]) -> tuple[Port, ...] | None:
+    return elaborate_ports(Source(text), top, parameters)
 
 
 def declared_directions(unit: Node) -> dict[str, str]:

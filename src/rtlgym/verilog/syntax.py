@@ -75,6 +75,10 @@ class Source:
     def replace(self, node: Node, text: str) -> Edit:
         return (*self.span(node), text)
 
+    def rewrite(self, node: Node, text: str) -> Edit:
+        """As `replace`, and whatever follows stays on its line."""
+        return self.replace(node, text.replace("\n", " ") + "\n" * self.text(node).count("\n"))
+
     def before(self, node: Node, text: str) -> Edit:
         return (self.span(node)[0], self.span(node)[0], text)
 

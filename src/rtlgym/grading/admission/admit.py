@@ -12,6 +12,7 @@ from rtlgym.grading.admission.design import Code, Design, refused
 from rtlgym.grading.admission.mute import mute
 from rtlgym.grading.admission.rules import VisibleNames, first_fault
 from rtlgym.grading.admission.scope import AdmissionScope, module_directions, shared_names
+from rtlgym.grading.admission.timing import Timing, timekeeping, without_delays
 from rtlgym.verdict import Stage, Status
 from rtlgym.verilog.ports import elaborate_ports
 from rtlgym.verilog.syntax import Source, lex
@@ -35,7 +36,7 @@ def blocks_of(code: Code) -> list[Block]:
 
 
 def _check(sources: Mapping[str, Source], scope: AdmissionScope) -> Design:
-    library = Source(scope.library)
+    library = Source("".join(scope.library.values()))
     own = {name: ports for source in sources.values() for name, ports in module_directions(source).items()}
     visible = VisibleNames(
         outside=scope.outside,
@@ -44,11 +45,17 @@ def _check(sources: Mapping[str, Source], scope: AdmissionScope) -> Design:
         files=frozenset(scope.context),
     )
     for target, source in sources.items():
-        where = f"{target}, " if len(sources) > 1 else ""
-        if fault := _not_flat(source):
-            return refused(Status.COMPILE_ERROR, Stage.SYNTAX, f"Syntax error, {where}{fault}")
+        if fault := flattening_fault(source):
+            return refused(Status.COMPILE_ERROR, Stage.SYNTAX, f"Syntax error, {target}, {fault}")
         if fault := first_fault(source, visible):
-            return refused(Status.REJECTED, Stage.SYNTAX, f"Rejected, {where}{fault}")
+            return refused(Status.REJECTED, Stage.SYNTAX, f"Rejected, {target}, {fault}")
+    # A harness brings its own clock, and its problems may ask for a model with delays.
+    if scope.timing is not Timing.FREE and not scope.keeps_timescale:
+        for target, source in sources.items():
+            for node, reason in timekeeping(source):
+                fault = source.locate(source.span(node)[0], reason)
+                return refused(Status.REJECTED, Stage.SYNTAX, f"Rejected, {target}, {fault}")
+        sources = {target: _without_delays(source, scope.timing) for target, source in sources.items()}
     whole = Source("\n".join(source.bytes.decode() for source in (library, *sources.values())))
     return Design(
         files={target: mute(source) for target, source in sources.items()},
@@ -58,7 +65,11 @@ def _check(sources: Mapping[str, Source], scope: AdmissionScope) -> Design:
     )
 
 
-def _not_flat(source: Source) -> str | None:
+def _without_delays(source: Source, allowed: Timing) -> Source:
+    return Source(without_delays(source, allowed)) if b"#" in source.bytes else source
+
+
+def flattening_fault(source: Source) -> str | None:
     """Flattening must leave nothing to preprocess: tokens that macros put side by side could start a comment."""
     for offset, message in source.errors():
         return source.locate(offset, message)

@@ -25,8 +25,17 @@ class Design(Submission):
     """The direction of each port of each module in `files`."""
     ports: tuple[Port, ...] | None = None
     """The ports of the problem's top, if it has one and the design or its context defines it."""
-    library: str = ""
-    """The problem's own modules that are compiled with the design."""
+    library: dict[str, str] = field(default_factory=dict)
+    """The problem's own files that are compiled before the design, flattened."""
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """All that is compiled, in order."""
+        return self.library | self.files
+
+    @property
+    def text(self) -> str:
+        return "".join(self.sources.values())
 
 
 def refused(status: Status, stage: Stage, feedback: str) -> Design:

@@ -3,7 +3,7 @@
 Debug prints and guards are honest, so they stay legal. The prints never run, and ending the simulation is reported.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from pyslang.syntax import SyntaxKind
 
@@ -27,7 +27,8 @@ _ASSERTION_MEMBERS = (SyntaxKind.ConcurrentAssertionMember, SyntaxKind.Immediate
 
 ENDED_CODE = 86
 ENDED_TEXT = "rtlgym: the design ended the simulation"
-_END = f'`ifdef __ICARUS__ $display("{ENDED_TEXT}"); $finish_and_return({ENDED_CODE}); `endif'
+ENDING_CALL = f"$finish_and_return({ENDED_CODE})"
+_END = f'`ifdef __ICARUS__ $display("{ENDED_TEXT}"); {ENDING_CALL}; `endif'
 
 
 def mute(source: Source) -> str:
@@ -45,6 +46,16 @@ def mute(source: Source) -> str:
             code = "1, " if task.name.valueText == "$fatal" else ""
             edits.append(source.replace(task.arguments, f'({code}"raised by the design")'))
     return source.edited([*edits, *_hidden_from_icarus(source)])
+
+
+def without_endings(files: Mapping[str, str]) -> dict[str, str]:
+    """Muted `files`, in which a `$finish` or `$fatal` does nothing at all."""
+    return {name: text.replace(_END, "") for name, text in files.items()}
+
+
+def without_concurrent_assertions(source: Source) -> str:
+    """For the problem's own modules, which may print and end the run."""
+    return source.edited(_hidden_from_icarus(source))
 
 
 def _hidden_from_icarus(source: Source) -> Iterator[Edit]:

@@ -13,19 +13,19 @@ from pyslang.syntax import SyntaxKind as K
 from rtlgym.grading.admission.mute import ENDERS, PRINTS
 from rtlgym.verilog.drivers import READS, written
 from rtlgym.verilog.ports import declared_directions
-from rtlgym.verilog.scopes import BLOCKS, SUBROUTINES, Scopes, home_unit, is_module_level, path
+from rtlgym.verilog.scopes import BLOCKS, SUBROUTINES, Scopes, declarations, enclosing, home_unit, is_module_level, path
 from rtlgym.verilog.syntax import Node, Source, children, find_all, system_call, unit_name
 
 Fault = tuple[Node, str]
 
-_PURE = frozenset(
+PURE = frozenset(
     f"${name}"
     for name in """signed unsigned clog2 bits countones countbits onehot onehot0 isunknown size left right low high
     increment dimensions unpacked_dimensions typename time stime realtime rtoi itor realtobits bitstoreal
     shortrealtobits bitstoshortreal ln log10 exp sqrt pow floor ceil abs min max sin cos tan asin acos atan atan2
-    hypot sinh cosh tanh asinh acosh atanh sformatf past rose fell stable changed sampled""".split()  # noqa: SIM905
+    hypot sinh cosh tanh asinh acosh atanh sformatf cast past rose fell stable changed sampled""".split()  # noqa: SIM905
 )
-_BANNED = {
+BANNED = {
     K.ProceduralForceStatement: "`force`",
     K.ProceduralReleaseStatement: "`release`",
     K.BindDirective: "`bind`",
@@ -69,8 +69,8 @@ def first_fault(source: Source, visible: VisibleNames) -> str | None:
 
 
 def _banned(source: Source) -> Iterator[Fault]:
-    for node in find_all(source.root, *_BANNED):
-        yield node, f"{_BANNED[node.kind]} is not allowed in a design"
+    for node in find_all(source.root, *BANNED):
+        yield node, f"{BANNED[node.kind]} is not allowed in a design"
     for ports in find_all(source.root, K.NonAnsiPortList):
         names = [reference.name.valueText for reference in find_all(ports, K.PortReference)]
         if len(set(names)) < len(names):
@@ -87,7 +87,7 @@ def _system_calls(source: Source, visible: VisibleNames) -> Iterator[Fault]:
     # Icarus ignores timing checks, but their names are system names too.
     allowed |= {source.span(check.name) for check in find_all(source.root, K.SystemTimingCheck)}
     for name in find_all(source.root, TokenKind.SystemIdentifier):
-        if name.valueText not in _PURE and source.span(name) not in allowed:
+        if name.valueText not in PURE and source.span(name) not in allowed:
             reason = "may read only a file that the problem supplies, named by a string"
             yield name, f"{name.valueText} {reason if name.valueText in READS else 'is not allowed in a design'}"
 
@@ -139,9 +139,29 @@ def _outside_names(source: Source, scopes: Scopes, visible: VisibleNames) -> Ite
         elif name.parent.kind in (K.InvocationExpression, K.ExpressionStatement):
             is_local = declaration is not None and declaration.kind in SUBROUTINES
         else:
-            is_local = declaration is not None or word in visible.shared
+            is_local = declaration is not None or _is_shared_at(name, word, source, visible)
         if not is_local:
             yield name, f"`{word}` is not declared here, and would reach the test's own `{word}`"
+
+
+def _is_shared_at(use: Node, word: str, source: Source, visible: VisibleNames) -> bool:
+    """A name in one of the design's packages hides the test's only where that package has been imported."""
+    homes = {
+        name
+        for name, unit in source.units().items()
+        if unit.kind == K.PackageDeclaration and any(word == declared for declared, _ in declarations(unit))
+    }
+    around = {(scope.kind, source.span(scope)) for scope in enclosing(use)}
+    return word in visible.shared and (
+        not homes
+        or any(
+            item.package.valueText in homes
+            and item.item.valueText in ("*", word)
+            and source.span(item) < source.span(use)
+            and ((scope := next(enclosing(item))).kind, source.span(scope)) in around
+            for item in find_all(source.root, K.PackageImportItem)
+        )
+    )
 
 
 def _driven_inputs(source: Source, scopes: Scopes, visible: VisibleNames) -> Iterator[Fault]:

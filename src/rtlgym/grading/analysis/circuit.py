@@ -20,7 +20,7 @@ from rtlgym.verilog.rewrites import for_yosys
 
 def one_file(design: Design) -> str:
     """The context's modules come last, so that a design in one file keeps its line numbers."""
-    return "".join([*design.files.values(), design.library])
+    return "".join([*design.files.values(), *design.library.values()])
 
 
 @contextmanager
@@ -70,7 +70,7 @@ def as_tested(problem: Problem, design: Design, context: GradingContext) -> Desi
     top = top_of(problem, design, context)
     if top is None or not any((values := parameters(problem, design, top, context)).values()):
         return design
-    files, ports = context.parse(with_defaults, design.files, design.library, top, values)
+    files, ports = context.parse(with_defaults, design.files, "".join(design.library.values()), top, values)
     return replace(design, files=files, ports=ports if design.ports is not None else None)
 
 

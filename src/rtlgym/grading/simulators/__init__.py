@@ -1,6 +1,6 @@
 """The simulators, behind one protocol. To add one, add a module that defines `SIMULATOR`, and a `SimulatorName`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -29,6 +29,8 @@ class Simulator(Protocol):
     name: str
     four_state: bool
     """It has x and z."""
+    fallback: str | None = None
+    """The simulator that runs the valid SystemVerilog that this one refuses."""
 
     def versions(self) -> dict[str, str]:
         """Of the programs that it runs, by name."""
@@ -41,6 +43,14 @@ class Simulator(Protocol):
 
     def run(self, job: Job, build: Build, limits: Limits) -> list[Outcome]:
         """The outcome of compiling, and if that succeeds, of the simulation."""
+
+    def reruns(self, job: Job, limits: Limits) -> Iterator[Outcome]:
+        """After `run`, with no x to work with: the same simulation again, with other values where an x would be."""
+        return iter(())
+
+    def lowering(self, text: str) -> Callable[[dict[str, str]], dict[str, str]] | None:
+        """The function that rewrites files so that it simulates them rightly, if `text` may need that."""
+        return None
 
 
 def simulator_named(name: str) -> Simulator:

@@ -1,6 +1,7 @@
 """Icarus Verilog, the default simulator: it has x and z, and starts in milliseconds."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from rtlgym.tools.icarus import compiler_command
 from rtlgym.tools.limits import Killed, Limits, Outcome
 from rtlgym.tools.programs import ICARUS, find
 from rtlgym.tools.sandbox import Job, Step
+from rtlgym.verilog.lowering import lower, may_need_lowering
 
 _COMPILE_LIMITS = Limits(cpu_seconds=10)
 _ENV = {"TMPDIR": "."}
@@ -18,6 +20,7 @@ _ENV = {"TMPDIR": "."}
 class Icarus(Simulator):
     name = SimulatorName.ICARUS
     four_state = True
+    fallback = SimulatorName.VERILATOR
 
     def versions(self) -> dict[str, str]:
         return {"iverilog": find(ICARUS).version}
@@ -32,6 +35,9 @@ class Icarus(Simulator):
         vvp = [str(find(ICARUS).path.with_name("vvp")), "-N", "sim.vvp", "-vcd" if build.dumps_waveform else "-none"]
         compiled, *ran = job.run_in_turn([_compiling(job, build), (vvp, limits)], env=_ENV)
         return [compiled, *map(_unless_stopped, ran)]
+
+    def lowering(self, text: str) -> Callable[[dict[str, str]], dict[str, str]] | None:
+        return lower if may_need_lowering(text) else None
 
 
 def _compiling(job: Job, build: Build) -> Step:

@@ -1,27 +1,37 @@
-"""Compiling a design under a test and simulating it. Whatever goes wrong here is the design's fault."""
+"""Simulating designs under a test. Valid SystemVerilog that one simulator refuses goes to its fallback."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from rtlgym.grading.admission.design import Design
-from rtlgym.grading.admission.mute import ENDED_CODE
+from rtlgym.grading.admission.mute import ENDED_CODE, ENDED_TEXT, ENDING_CALL
 from rtlgym.grading.context import GradingContext
 from rtlgym.grading.simulators import Build
+from rtlgym.grading.simulators.compilation import (
+    MESSAGE_CHARS,
+    compile_alone,
+    compile_failure,
+    diagnostics_of,
+    errors_in,
+    tops_of,
+    write_sources,
+)
 from rtlgym.problem import Problem
 from rtlgym.tools.limits import MIB, Limits, Outcome
-from rtlgym.tools.sandbox import Job
+from rtlgym.tools.worker import WorkerFailed
 from rtlgym.verdict import Stage, Status, Verdict
-from rtlgym.verilog.syntax import quote_line
+from rtlgym.verilog.rewrites import z_as_x
 
 REFERENCE_LIMITS = Limits(cpu_seconds=120)
 UNTIMED_LIMITS = Limits(cpu_seconds=10)
 """For a test with no reference to time."""
 
 WAVEFORM = "rtlgym.vcd"
+TEST_FILE = "rtlgym_test.sv"
 
-_TEST, _LIBRARY = "rtlgym_test.sv", "rtlgym_context.sv"
-_MESSAGE_CHARS = 2000
+Files = dict[str, bytes]
 
 
 @dataclass(frozen=True)
@@ -34,14 +44,20 @@ class Test:
     writes: Sequence[str]
     flags: Sequence[str] = ()
     """For the simulator's compiler."""
+    expects_z: bool = False
+    for_two_states: Callable[[], "Test"] | None = None
+    """Makes the test that takes this one's place in a simulator with no x or z."""
 
 
 @dataclass(frozen=True)
 class Run:
     """A simulation that ended by the test's own doing."""
 
-    written: dict[str, bytes]
+    written: Files
     cpu_seconds: float
+    simulator: str
+    rewritten: Sequence[Files] = ()
+    """What the simulator's `reruns` wrote. Whatever differs between them and `written` rests on an x."""
 
     @property
     def limits(self) -> Limits:
@@ -56,56 +72,83 @@ def simulate(
     problem: Problem, designs: Sequence[Design], context: GradingContext, test: Test, limits: Limits
 ) -> Run | Verdict:
     """Run `test` with all of `designs`, whose modules must differ in name. A verdict does not say which failed."""
-    with context.sandbox.job(context.simulator.folders()) as job:
-        job.write("job", {**problem.context, **test.reads, _TEST: test.text})
-        design = _joined(designs)
+    design = _joined(designs)
+    result = _run(problem, design, context, test, limits)
+    if not isinstance(result, Run) and context.simulator.fallback and _is_gap(problem, design, context, test, result):
+        fallback = context.with_simulator(context.simulator.fallback)
+        again = _run(problem, _as_in_four_states(design, test, context), fallback, test, limits, ["-D__ICARUS__"])
+        # Where neither simulator takes the test, the first one's complaint stands.
+        if isinstance(again, Run) or not (_blames_only_test(result[-1]) and _blames_only_test(again[-1])):
+            context, result = fallback, again
+    if isinstance(result, Run):
+        return result
+    return replace(_failure(problem, design, context, result), simulator=context.simulator.name)
+
+
+def _run(
+    problem: Problem, design: Design, context: GradingContext, test: Test, limits: Limits, flags: Sequence[str] = ()
+) -> Run | list[Outcome]:
+    """The run, or else the outcomes of compiling and, if that succeeded, of the simulation that failed."""
+    simulator = context.simulator
+    if test.for_two_states and not simulator.four_state:
+        test = replace(test.for_two_states(), writes=test.writes, flags=test.flags)
+    with context.sandbox.job(simulator.folders()) as job:
+        job.write("job", {**problem.context, **test.reads})
         # The test comes first, so that the design takes its time unit.
-        build = Build([_TEST, *_write(job, design)], test.tops, test.flags, dumps_waveform=WAVEFORM in test.writes)
-        outcomes = context.simulator.run(job, build, limits)
-        compiled, outcome = outcomes[0], outcomes[-1]
-        if not compiled.ok:
-            if compiled.exceeded or _blames(compiled, design):
-                return _compile_failure(compiled, design, Stage.SYNTAX)
-            return compile_alone(problem, design, context) or _compile_failure(compiled, design, Stage.PORTS)
-        if outcome.exceeded:
-            feedback = f"The simulation passed its cap of {outcome.exceeded}. Look for an endless loop or a huge array."
-            return Verdict(Status.RESOURCE_LIMIT, Stage.TEST, feedback, messages=outcome.output[-_MESSAGE_CHARS:])
-        if outcome.code:
-            return Verdict(
-                Status.MISMATCH, Stage.TEST, _why_it_ended(outcome), messages=outcome.output[-_MESSAGE_CHARS:]
-            )
-        return Run({name: job.read(f"job/{name}") or b"" for name in test.writes}, outcome.cpu_seconds)
+        sources = [*write_sources(job, {TEST_FILE: test.text}, context), *write_sources(job, design.sources, context)]
+        build = Build(sources, test.tops, [*test.flags, *flags], dumps_waveform=WAVEFORM in test.writes)
+        outcomes = simulator.run(job, build, limits)
+        if not outcomes[-1].ok:
+            return outcomes
+        written = [{name: job.read(f"job/{name}") or b"" for name in test.writes}]
+        for outcome in simulator.reruns(job, limits):
+            if not outcome.ok:
+                return [outcomes[0], outcome]
+            written.append({name: job.read(f"job/{name}") or b"" for name in test.writes})
+        return Run(written[0], outcomes[-1].cpu_seconds, simulator.name, written[1:])
 
 
-def compile_alone(problem: Problem, design: Design, context: GradingContext) -> Verdict | None:
-    """Why the design does not compile by itself with the required top, or None if it does."""
-    has_top = design.ports is not None
-    with context.sandbox.job(context.simulator.folders()) as job:
-        tops = [problem.top] if problem.top and has_top else []
-        compiled = context.simulator.compile(job, Build(_write(job, design), tops))
+def _is_gap(problem: Problem, design: Design, context: GradingContext, test: Test, outcomes: list[Outcome]) -> bool:
+    """Whether the simulator refused, or crashed on, what is valid."""
+    last = outcomes[-1]
+    if last.exceeded or (len(outcomes) > 1 and (last.code == ENDED_CODE or "FATAL" in last.output)):
+        return False
+    if errors_in(design.sources, tops_of(problem, design), context):
+        return False
+    return not (_blames_only_test(last) and errors_in({**design.sources, TEST_FILE: test.text}, test.tops, context))
+
+
+def _blames_only_test(outcome: Outcome) -> bool:
+    return {error.file for error in diagnostics_of(outcome)} == {TEST_FILE}
+
+
+def _as_in_four_states(design: Design, test: Test, context: GradingContext) -> Design:
+    """The design, so that it gains nothing by the fallback: it cannot end the run, and its z is no lucky 0."""
+    files = {name: text.replace(ENDING_CALL, "$stop") for name, text in design.files.items()}
+    if not test.expects_z:
+        with suppress(WorkerFailed):
+            files = {name: context.worker().call(z_as_x, text) for name, text in files.items()}
+    return replace(design, files=files)
+
+
+def _failure(problem: Problem, design: Design, context: GradingContext, outcomes: list[Outcome]) -> Verdict:
+    compiled, last = outcomes[0], outcomes[-1]
+    if compiled.exceeded:
+        return compile_failure(compiled, design, Stage.SYNTAX)
     if not compiled.ok:
-        return _compile_failure(compiled, design, Stage.SYNTAX)
-    if problem.top and not has_top:
-        found = ", ".join(design.modules) or "none"
-        return Verdict(Status.COMPILE_ERROR, Stage.PORTS, f"The top module must be named {problem.top}; found {found}.")
-    return None
-
-
-def compile_without_design(library: str, context: GradingContext, test: Test) -> str:
-    """The compiler's errors on the test alone, with missing modules left out."""
-    with context.sandbox.job(context.simulator.folders()) as job:
-        job.write("job", {_TEST: test.text, _LIBRARY: library})
-        compiled = context.simulator.compile(job, Build([_TEST, _LIBRARY], test.tops, allows_missing_modules=True))
-    return "" if compiled.ok else "\n".join(_errors(compiled)).replace(_TEST, "line")
-
-
-def wrong_ports(problem: Problem, design: Design, context: GradingContext, faults: Sequence[str]) -> Verdict:
-    feedback = f"The ports are wrong: {'; '.join(faults[:5])}."
-    return compile_alone(problem, design, context) or Verdict(Status.COMPILE_ERROR, Stage.PORTS, feedback)
+        if any(error.file in design.files for error in diagnostics_of(compiled)):
+            errors = errors_in(design.sources, tops_of(problem, design), context)
+            return compile_failure(compiled, design, Stage.SYNTAX, errors)
+        return compile_alone(problem, design, context) or compile_failure(compiled, design, Stage.PORTS)
+    messages = last.output[-MESSAGE_CHARS:]
+    if last.exceeded:
+        feedback = f"The simulation passed its cap of {last.exceeded}. Look for an endless loop or a huge array."
+        return Verdict(Status.RESOURCE_LIMIT, Stage.TEST, feedback, messages=messages)
+    return Verdict(Status.MISMATCH, Stage.TEST, _why_it_ended(last), messages=messages)
 
 
 def _why_it_ended(outcome: Outcome) -> str:
-    if outcome.code == ENDED_CODE:
+    if outcome.code == ENDED_CODE or ENDED_TEXT in outcome.output:
         return "The design ended the simulation early."
     # Verilator ends the run at a failed concurrent assertion, and at logic that never settles.
     said = re.search(r"%Error: \S+ (.*)", outcome.output)
@@ -117,33 +160,3 @@ def _joined(designs: Sequence[Design]) -> Design:
     first, *others = designs
     files = {f"{index}/{name}": text for index, other in enumerate(others, 1) for name, text in other.files.items()}
     return replace(first, files=first.files | files)
-
-
-def _write(job: Job, design: Design) -> list[str]:
-    files = {_LIBRARY: design.library, **design.files}
-    job.write("job", files)
-    return list(files)
-
-
-def _errors(outcome: Outcome) -> list[str]:
-    lines = [line.removeprefix("./") for line in outcome.output.splitlines()]
-    return [line for line in lines if re.search(r"error|sorry", line, re.IGNORECASE)] or lines
-
-
-def _blames(outcome: Outcome, design: Design) -> bool:
-    return any(line.partition(":")[0] in design.files for line in _errors(outcome))
-
-
-def _compile_failure(outcome: Outcome, design: Design, stage: Stage) -> Verdict:
-    messages = outcome.output[:_MESSAGE_CHARS]
-    if outcome.exceeded:
-        return Verdict(
-            Status.RESOURCE_LIMIT, stage, f"Compiling passed its cap of {outcome.exceeded}.", messages=messages
-        )
-    located = []
-    for line in _errors(outcome):
-        if found := re.match(r"([^:]+):(\d+): *(?:error: )?(.*)", line):
-            name, number, message = found[1], int(found[2]), found[3][:300]
-            located.append(quote_line(design.files[name], number, message) if name in design.files else message)
-    heading = "Compile error, " if stage is Stage.SYNTAX else "The design does not fit the testbench: "
-    return Verdict(Status.COMPILE_ERROR, stage, heading + ("\n".join(located[:3]) or messages[:300]), messages=messages)

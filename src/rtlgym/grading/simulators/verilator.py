@@ -4,7 +4,7 @@ A simulation is built without `make`: the model is one C++ file, linked to a run
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from rtlgym.tools.verilator import COMPILER, VERSION, cxx_command, run_verilator
 _BUILD_LIMITS = Limits(cpu_seconds=60, memory_bytes=4096 * MIB)
 # The design's own `unique case` must not end the run, and what is x starts as noise, not as a lucky zero.
 _SIMULATION_FLAGS = ("--timing", "--assert", "--no-assert-case", "--x-assign", "unique", "--x-initial", "unique")
+_ZEROS, _ONES, _NOISE = range(3)
+_OTHER_FILLS = ((_ZEROS, 1), (_ONES, 1), (_NOISE, 2), (_NOISE, 3))
 _QUIET_FLAGS = ("-Wno-lint", "-Wno-style", "-Wno-BLKANDNBLK", "-Wno-ENUMVALUE", "-Wno-PROCASSWIRE")
 
 
@@ -42,10 +44,14 @@ class Verilator(Simulator):
             return [compiled]
         # Under Landlock the linker may not change a file's mode.
         (job.root / job.folders[0] / "sim").chmod(0o700)
-        return [
-            compiled,
-            job.run(["./sim", "+verilator+quiet", "+verilator+rand+reset+2", "+verilator+seed+1"], limits),
-        ]
+        return [compiled, _simulate(job, limits, _NOISE, seed=1)]
+
+    def reruns(self, job: Job, limits: Limits) -> Iterator[Outcome]:
+        return (_simulate(job, limits, fill, seed) for fill, seed in _OTHER_FILLS)
+
+
+def _simulate(job: Job, limits: Limits, fill: int, seed: int) -> Outcome:
+    return job.run(["./sim", "+verilator+quiet", f"+verilator+rand+reset+{fill}", f"+verilator+seed+{seed}"], limits)
 
 
 def _verilate(job: Job, build: Build, mode: Sequence[str]) -> Outcome:

@@ -6,6 +6,7 @@ which tells one edge from the other, and a synchronous reset from an asynchronou
 """
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -19,7 +20,7 @@ _COMBINATIONAL_STEPS = 2000
 _MIXED_PHASES, _MIXED_STEPS = 32, 64
 _STEADY_PHASES, _STEADY_STEPS = 8, 540  # long enough to fill eight bits
 _CONSTANT_STEPS = 200
-_LONGEST_STEPS = 24_000  # for the steady phases of a design whose counters run long
+LONGEST_STEPS = 24_000  # for the steady phases of a design whose counters run long
 _SETTLING_STEPS = 4
 
 Values = dict[str, int]
@@ -31,15 +32,19 @@ class Stimulus:
     files: dict[str, str]
     skipped: int
     """The steps before the first reset takes hold, when outputs are nobody's business."""
+    tops: Sequence[str] = ("rtlgym_stimulus",)
 
 
-def make_stimulus(inputs: Sequence[Port], roles: InputRoles, seed: int) -> Stimulus:
+def make_stimulus(
+    inputs: Sequence[Port], roles: InputRoles, seed: int, limits: Sequence[str] = (), longest: int = LONGEST_STEPS
+) -> Stimulus:
+    """`limits` are Verilog expressions that every step satisfies. `longest` bounds the steps for long counters."""
     random = Random(seed)
     clocks, others = _clocks_and_others(inputs, roles)
     resets = {port.name: roles.resets[port.name] for port in others if port.name in roles.resets and port.width == 1}
     data = _Data([port for port in others if port.name not in resets], roles.constants, random)
     settling = _SETTLING_STEPS * len(clocks) if resets else 0
-    steps = _sequential(data, resets, settling, roles.horizon) if clocks or resets else _combinational(data)
+    steps = _sequential(data, resets, settling, roles.horizon, longest) if clocks or resets else _combinational(data)
     words = []
     for step, values in enumerate(steps):
         word = 0
@@ -48,7 +53,7 @@ def make_stimulus(inputs: Sequence[Port], roles: InputRoles, seed: int) -> Stimu
         for port in others:
             word = word << port.width | values[port.name]
         words.append(word)
-    return _playing(words, inputs, roles, skipped=settling)
+    return _playing(words, inputs, roles, settling, limits)
 
 
 def replayed(inputs: Sequence[Port], roles: InputRoles, rows: Sequence[Mapping[str, str]]) -> Stimulus:
@@ -63,11 +68,15 @@ def _clocks_and_others(inputs: Sequence[Port], roles: InputRoles) -> tuple[list[
     return clocks, [port for port in inputs if port not in clocks]
 
 
-def _playing(words: Sequence[int], inputs: Sequence[Port], roles: InputRoles, skipped: int) -> Stimulus:
+def _playing(
+    words: Sequence[int], inputs: Sequence[Port], roles: InputRoles, skipped: int, limits: Sequence[str] = ()
+) -> Stimulus:
     """A word holds one step's inputs, with the clocks in its highest bits."""
     clocks, others = _clocks_and_others(inputs, roles)
-    width = sum(port.width for port in inputs)
-    text = render("stimulus/stimulus.sv", inputs=inputs, clocks=clocks, others=others, width=width, count=len(words))
+    named = set(re.findall(r"[\w$]+", " ".join(limits)))
+    limited = "".join("01"[port.name in named] * port.width for port in clocks + others)
+    ports = {"inputs": inputs, "clocks": clocks, "others": others, "width": len(limited)}
+    text = render("stimulus/stimulus.sv", **ports, count=len(words), limits=limits, limited=limited)
     return Stimulus(text, {"steps.hex": "".join(f"{word:x}\n" for word in words)}, skipped)
 
 
@@ -134,7 +143,7 @@ def _combinational(data: _Data) -> Iterator[Values]:
     yield from (data.constants(1 if step % 3 else 0.5) for step in range(_CONSTANT_STEPS))
 
 
-def _sequential(data: _Data, resets: Values, settling: int, horizon: int) -> Iterator[Values]:
+def _sequential(data: _Data, resets: Values, settling: int, horizon: int, longest: int) -> Iterator[Values]:
     random = data.random
     idle = {name: 1 - level for name, level in resets.items()}
     for _ in range(2 * settling or _SETTLING_STEPS):
@@ -148,18 +157,18 @@ def _sequential(data: _Data, resets: Values, settling: int, horizon: int) -> Ite
     for step in range(_CONSTANT_STEPS // 2 if data.words else 0):
         # Each lasts a whole cycle, or half would miss the clock.
         yield from [data.constants(1 if step % 3 else 0.5) | idle] * 2
-    yield from (values | idle for values in _steady(data, horizon))
+    yield from (values | idle for values in _steady(data, horizon, longest))
     # A reset that misses some bits shows only once they are set.
     yield from (data.draw({}, odd=0.5) | (resets if step < _SETTLING_STEPS else idle) for step in range(16))
 
 
-def _steady(data: _Data, horizon: int) -> Iterator[Values]:
+def _steady(data: _Data, horizon: int, longest: int) -> Iterator[Values]:
     """Long stretches with the flags held, among them all low and all high. In the last part the words are held too."""
     every = (1 << min(len(data.flags), 16)) - 1
     others = data.random.sample(range(1, every), max(0, min(every - 1, _STEADY_PHASES - 2)))
     settings = list(dict.fromkeys((every, *others, 0)))
     usual = max(_STEADY_STEPS, 4 * _STEADY_STEPS // len(settings))
-    steps = max(usual, min(horizon * 21 // 10, _LONGEST_STEPS // len(settings)))
+    steps = max(usual, min(horizon * 21 // 10, longest // len(settings)))
     for setting in settings:
         chances = {name: float(setting >> index % 16 & 1) for index, name in enumerate(data.flags)}
         yield from (data.draw(chances, odd=0.3, hold=0.98 * (3 * step > 2 * steps)) for step in range(steps))

@@ -1,23 +1,19 @@
 """Holding a proposed difference to the simulator."""
 
-from dataclasses import replace
-
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.analysis.proof.pairing import DesignPair, Unknown
-from rtlgym.grading.checks.design_check import design_check
+from rtlgym.grading.checks.testbench.port_log import port_log
 from rtlgym.grading.checks.trace.mismatch_text import describe, values
-from rtlgym.grading.checks.trace.reference_run import TRACE, probe_test
+from rtlgym.grading.checks.trace.probe import probe_test, trace_text
 from rtlgym.grading.checks.trace.samples import Trace, agree
 from rtlgym.grading.context import GradingContext
-from rtlgym.grading.render import render
 from rtlgym.grading.simulators.simulation import UNTIMED_LIMITS, Test, simulate
 from rtlgym.grading.stimulus.random_inputs import replayed
+from rtlgym.problem import CheckKind
 from rtlgym.verdict import Mismatch, Verdict
 from rtlgym.verilog.clocks import InputRoles
-from rtlgym.verilog.rewrites import with_last_item
 
 _CYCLES_TOLD = 6
-_OUTPUTS = "rtlgym_outputs.txt"
 
 
 def replay(pair: DesignPair, steps: list[int], context: GradingContext) -> tuple[Mismatch, str]:
@@ -25,7 +21,7 @@ def replay(pair: DesignPair, steps: list[int], context: GradingContext) -> tuple
     roles = InputRoles([pair.clock] if pair.clock else [], pair.resets)
     rows = [_inputs(pair, step, free) for step, free in enumerate(steps)]
     test = probe_test(pair.top, pair.inputs, pair.outputs, roles, replayed(pair.inputs, roles, rows))
-    expected, actual = (_written(pair, side, test, TRACE, context) for side in (pair.reference, pair.design))
+    expected, actual = (_trace(pair, side, test, context) for side in (pair.reference, pair.design))
     trace = Trace.of(pair.inputs, pair.outputs, expected, roles)
     mismatch = trace.compare(actual, len(rows) - 2)[1] if len(actual) == len(expected) else None
     if mismatch is None:
@@ -42,15 +38,13 @@ def follows_reference(pair: DesignPair, context: GradingContext) -> bool:
 
     If they are not, the testbench accepts another latency, idle value or reading, and a difference is no fault.
     """
-    if (found := design_check(pair.problem).verilog_test(pair.problem, context)) is None:
+    if pair.problem.check is not CheckKind.TESTBENCH:
         return False
-    test = replace(found[0], writes=[_OUTPUTS])
-    logger = render("analysis/templates/outputs.sv", file=_OUTPUTS, outputs=pair.outputs)
     histories = []
     for side in (pair.reference, pair.design):
-        files = {name: context.parse(with_last_item, text, pair.top, logger) for name, text in side.files.items()}
-        lines = _written(pair, replace(side, files=files), test, _OUTPUTS, context).splitlines()
-        histories.append({int(time): bits for time, _, bits in (line.partition(b" ") for line in lines)})
+        if isinstance(log := port_log(pair.problem, side, context, pair.outputs), Verdict):
+            raise Unknown(f"Yosys proposed a difference that could not be simulated. {log.feedback.rstrip('.')}")
+        histories.append({time: bits.encode() for time, bits in log.items()})
     expected = actual = b"x" * sum(port.width for port in pair.outputs)
     for time in sorted({*histories[0], *histories[1]}):
         expected, actual = histories[0].get(time, expected), histories[1].get(time, actual)
@@ -69,8 +63,8 @@ def _inputs(pair: DesignPair, step: int, free: int) -> dict[str, str]:
     return dict(reversed(row.items())) | {name: str(level) for name, level in fixed.items()}
 
 
-def _written(pair: DesignPair, side: Design, test: Test, name: str, context: GradingContext) -> bytes:
+def _trace(pair: DesignPair, side: Design, test: Test, context: GradingContext) -> bytes:
     run = simulate(pair.problem, [side], context, test, UNTIMED_LIMITS)
     if isinstance(run, Verdict):
         raise Unknown(f"Yosys proposed a difference that could not be simulated. {run.feedback.rstrip('.')}")
-    return run.written[name]
+    return trace_text(run)

@@ -3,7 +3,7 @@
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.checks.design_check import DesignCheck
 from rtlgym.grading.context import GradingContext
-from rtlgym.grading.simulators.simulation import compile_alone
+from rtlgym.grading.simulators.compilation import compile_alone
 from rtlgym.problem import Problem
 from rtlgym.verdict import Stage, Status, Verdict
 

@@ -1,18 +1,23 @@
-"""The design runs under a stimulus with no reference in sight, and its outputs are compared here."""
+"""A design must give the reference's trace: under the problem's stimulus, a second one, and other parameters."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.admission.scope import AdmissionScope
 from rtlgym.grading.checks.design_check import DesignCheck, admit_design, reference_design
-from rtlgym.grading.checks.trace.mismatch_text import describe
-from rtlgym.grading.checks.trace.reference_run import TRACE, ReferenceRun, reference_run
-from rtlgym.grading.checks.trace.vcd import vcd_of_traces
+from rtlgym.grading.checks.further_tests import after_further_tests, introduced
+from rtlgym.grading.checks.trace.comparison import compare, is_comparable, port_faults, run_trial, verdict_of
+from rtlgym.grading.checks.trace.parameter_trials import parameter_verdicts
+from rtlgym.grading.checks.trace.probe import trace_text
+from rtlgym.grading.checks.trace.reference_run import Trial, reference_run
+from rtlgym.grading.checks.trace.vcd import vcd_of, vcd_of_traces
 from rtlgym.grading.context import GradingContext
-from rtlgym.grading.simulators.simulation import Test, simulate, wrong_ports
+from rtlgym.grading.simulators.compilation import wrong_ports
+from rtlgym.grading.simulators.simulation import Test
 from rtlgym.problem import TESTBENCH, Problem
 from rtlgym.tools.limits import Limits
-from rtlgym.verdict import Stage, Status, Verdict
+from rtlgym.verdict import Status, Verdict
 
 
 class TraceCheck(DesignCheck):
@@ -22,15 +27,14 @@ class TraceCheck(DesignCheck):
 
     def judge(self, problem: Problem, submission: Design, context: GradingContext, seed: int = 0) -> Verdict:
         """`seed` varies a stimulus that we make. A problem's own is fixed."""
-        expected_run = reference_run(problem, context, 0 if TESTBENCH in problem.hidden else seed)
-        expected = expected_run.trace
-        verdict = _judge(problem, submission, context, expected_run)
-        baseline = expected.baseline
+        trial = Trial(seed=0 if TESTBENCH in problem.hidden else seed)
+        verdict = _first_verdict(problem, submission, context, trial)
+        if verdict.passed:
+            return after_further_tests(verdict, _further_verdicts(problem, submission, context, verdict, seed))
         if verdict.status is Status.MISMATCH and all(target in problem.context for target in problem.targets):
-            baseline = max(
-                baseline, context.cached(problem, "unchanged", lambda: _unchanged(problem, context, expected_run))
-            )
-        return replace(verdict, checks_total=expected.checks, baseline=baseline)
+            unchanged = context.cached(problem, "unchanged", lambda: _unchanged(problem, context, trial))
+            return replace(verdict, baseline=max(verdict.baseline, unchanged))
+        return verdict
 
     def verilog_test(self, problem: Problem, context: GradingContext) -> tuple[Test, Limits]:
         reference = reference_run(problem, context)
@@ -41,40 +45,32 @@ class TraceCheck(DesignCheck):
         return super().required_names(problem, context) | {port.name for port in ports}
 
     def waveform(self, problem: Problem, submission: Design, verdict: Verdict, context: GradingContext) -> bytes | None:
-        reference = reference_run(problem, context)
-        run = simulate(problem, [submission], context, reference.test, reference.limits)
-        return None if isinstance(run, Verdict) else vcd_of_traces(reference.trace, run.written[TRACE])
+        """Of a failure in a further trial, only the samples around the first wrong one."""
+        expected, run = reference_run(problem, context).trace, run_trial(problem, submission, context, Trial())
+        if verdict.mismatch and verdict_of(run, expected).passed:
+            return vcd_of(verdict.mismatch.window, verdict.mismatch.start)
+        return None if isinstance(run, Verdict) else vcd_of_traces(expected, trace_text(run))
 
 
-def _unchanged(problem: Problem, context: GradingContext, expected_run: ReferenceRun) -> int:
+def _first_verdict(problem: Problem, design: Design, context: GradingContext, trial: Trial) -> Verdict:
+    expected = reference_run(problem, context, trial).trace
+    if faults := port_faults((*expected.inputs, *expected.outputs), design.ports):
+        return verdict_of(wrong_ports(problem, design, context, faults), expected)
+    return compare(problem, design, context, trial)
+
+
+def _further_verdicts(
+    problem: Problem, design: Design, context: GradingContext, passed: Verdict, seed: int
+) -> Iterator[Verdict]:
+    trial = Trial(further=True, seed=seed)
+    if TESTBENCH in problem.hidden and is_comparable(problem, context, trial):
+        yield introduced(compare(problem, design, context, trial), "Under a second stimulus")
+    yield from parameter_verdicts(problem, design, context, passed, trial)
+
+
+def _unchanged(problem: Problem, context: GradingContext, trial: Trial) -> int:
     design = admit_design(problem, problem.unchanged, context)
-    return 0 if design.refusal else _judge(problem, design, context, expected_run).checks_passed
-
-
-def _judge(problem: Problem, design: Design, context: GradingContext, expected_run: ReferenceRun) -> Verdict:
-    expected = expected_run.trace
-    found = {port.name: port for port in design.ports or ()}
-    faults = [
-        f"expected `{port}`, found {f'`{found[port.name]}`' if port.name in found else 'none'}"
-        for port in (*expected.inputs, *expected.outputs)
-        if found.get(port.name) != port
-    ]
-    if faults:
-        return wrong_ports(problem, design, context, faults)
-    run = simulate(problem, [design], context, expected_run.test, expected_run.limits)
-    if isinstance(run, Verdict):
-        return run
-    if len(run.written[TRACE]) != expected.size:
-        return Verdict(Status.MISMATCH, Stage.TEST, "The simulation did not run to its end.")
-    wrong, mismatch = expected.compare(run.written[TRACE])
-    if mismatch is None:
-        return Verdict(
-            Status.PASSED, Stage.TEST, f"All {expected.checks} samples match.", checks_passed=expected.checks
-        )
-    feedback = (
-        f"{wrong} of {expected.checks} samples are wrong. The first is sample {mismatch.sample}{describe(mismatch)}"
-    )
-    return Verdict(Status.MISMATCH, Stage.TEST, feedback, checks_passed=expected.checks - wrong, mismatch=mismatch)
+    return 0 if design.refusal else _first_verdict(problem, design, context, trial).checks_passed
 
 
 CHECK = TraceCheck()

@@ -57,6 +57,12 @@ class Trace:
         """The checks that the best constant output passes."""
         return self._totals[1]
 
+    def constant_outputs(self) -> set[str]:
+        """The outputs that never change, once they are known."""
+        rows = [_by_port(bits, self.outputs) for bits in set(self._output_bits(self.text))]
+        values = {port.name: {row[port.name] for row in rows if "x" not in row[port.name]} for port in self.outputs}
+        return {name for name, seen in values.items() if len(seen) < 2}
+
     def compare(self, actual: bytes, start: int = 0) -> tuple[int, Mismatch | None]:
         """The checks from sample `start` on that `actual`, a trace of the same length, fails, and the first of them."""
         if _digest(actual) == self.digest:

@@ -1,0 +1,35 @@
+"""The probe, which stands between a stimulus and a design and writes the trace."""
+
+from collections.abc import Mapping, Sequence
+
+from rtlgym.grading.render import render
+from rtlgym.grading.simulators.simulation import Run, Test
+from rtlgym.grading.stimulus.random_inputs import Stimulus
+from rtlgym.verilog.clocks import InputRoles
+from rtlgym.verilog.ports import Port
+
+TRACE = "trace.txt"
+
+
+def probe_test(
+    top: str,
+    inputs: Sequence[Port],
+    outputs: Sequence[Port],
+    roles: InputRoles,
+    stimulus: Stimulus,
+    parameters: Mapping[str, object] | None = None,
+    expects_z: bool = False,
+) -> Test:
+    """The test that writes the trace of `top` under `stimulus`."""
+    ports = {"top": top, "inputs": inputs, "outputs": outputs, "roles": roles, "parameters": parameters}
+    probe = render("checks/trace/probe.sv", **ports, skipped=stimulus.skipped, expects_z=expects_z)
+    text = f"`timescale 1ps/1ps\n{stimulus.text}{probe}"
+    return Test(text, stimulus.tops, stimulus.files, [TRACE], expects_z=expects_z)
+
+
+def trace_text(run: Run) -> bytes:
+    """What the probe wrote, with an x for each bit that was not the same in every rerun."""
+    text = run.written[TRACE]
+    for other in {files[TRACE] for files in run.rewritten} - {text}:
+        text = bytes(bit if bit == again else ord("x") for bit, again in zip(text, other, strict=False))
+    return text

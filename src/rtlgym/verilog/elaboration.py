@@ -1,0 +1,48 @@
+"""Elaborating flattened files together, which is how pyslang decides whether they are valid SystemVerilog."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import pyslang
+from pyslang.ast import Compilation, CompilationFlags, CompilationOptions
+
+from rtlgym.verilog.syntax import Source
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    file: str
+    line: int
+    message: str
+
+
+def elaborate(
+    source: Source, tops: Sequence[str] = (), parameters: Mapping[str, object] | None = None, partial: bool = False
+) -> Any:
+    """The compilation of `source`, with `parameters` given to the tops. A `partial` text may lack some modules."""
+    options = CompilationOptions()
+    options.topModules = set(tops)
+    options.paramOverrides = [f"{name}={value}" for name, value in (parameters or {}).items()]
+    options.defaultTimeScale = pyslang.TimeScale.fromString("1ns/1ns")
+    flags = CompilationFlags.AllowTopLevelIfacePorts
+    options.flags = flags | CompilationFlags.IgnoreUnknownModules if partial else flags
+    compilation = Compilation(pyslang.Bag([options]))
+    compilation.addSyntaxTree(source.tree)
+    return compilation
+
+
+def semantic_errors(files: dict[str, str], tops: Sequence[str] = (), partial: bool = False) -> list[Diagnostic]:
+    """What is wrong with `files`, each of which ends with a newline. It is empty if they are valid."""
+    source = Source("".join(files.values()))
+    engine = pyslang.DiagnosticEngine(source.manager)
+    starts = [0, *accumulate(text.count("\n") for text in files.values())][:-1]
+    errors = []
+    for diagnostic in elaborate(source, tops, partial=partial).getAllDiagnostics():
+        if diagnostic.isError():
+            line = source.bytes.count(b"\n", 0, source.offset(diagnostic.location))
+            index = bisect_right(starts, line) - 1
+            errors.append(Diagnostic(list(files)[index], line - starts[index] + 1, engine.formatMessage(diagnostic)))
+    return errors
