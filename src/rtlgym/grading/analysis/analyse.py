@@ -63,7 +63,7 @@ def prepare(settings: GraderSettings, context: GradingContext) -> None:
 
 
 def versions(settings: GraderSettings) -> dict[str, str]:
-    found = {"yosys": yosys.VERSION} if settings.strict or settings.lint or settings.quality else {}
+    found = {"yosys": yosys.version()} if settings.strict or settings.lint or settings.quality else {}
     if settings.quality and (library := find_library(settings.liberty)):
         found["liberty"] = f"{library.name} {library.path.parent.name}"
         found |= {"opensta": sta.version} if (sta := find_opensta()) else {}

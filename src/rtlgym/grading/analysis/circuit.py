@@ -10,9 +10,9 @@ from rtlgym.grading.admission.design import Design
 from rtlgym.grading.checks.design_check import admit_design, design_check
 from rtlgym.grading.context import GradingContext
 from rtlgym.problem import Problem
+from rtlgym.tools import yosys
 from rtlgym.tools.limits import Outcome
 from rtlgym.tools.sandbox import Job
-from rtlgym.tools.yosys import yosys_prefix
 from rtlgym.verilog.names import top_modules
 from rtlgym.verilog.parameters import given_parameters, with_defaults
 from rtlgym.verilog.rewrites import for_yosys
@@ -26,7 +26,7 @@ def one_file(design: Design) -> str:
 @contextmanager
 def yosys_job(problem: Problem, context: GradingContext, *tools: Path, **sides: Design) -> Iterator[Job]:
     """A job that holds each design as `SIDE.sv`, which is where `read.ys.jinja` looks for it."""
-    with context.sandbox.job([yosys_prefix(), *tools]) as job:
+    with context.sandbox.job([*yosys.shown(), *tools]) as job:
         job.write("job", problem.context)
         for side, design in sides.items():
             job.write("job", {f"{side}.sv": context.parse(for_yosys, one_file(design))})

@@ -35,7 +35,7 @@ def structure_of(problem: Problem, design: Design, context: GradingContext) -> S
 
 def _flaws(problem: Problem, design: Design, context: GradingContext) -> list[Flaw]:
     top = top_of(problem, design, context)
-    with yosys_job(problem, context, verilator.verilator_prefix(), design=design) as job:
+    with yosys_job(problem, context, *verilator.shown(), design=design) as job:
         return list(dict.fromkeys([*_synthesis_flaws(job, top), *_warnings(job, top, design)]))
 
 

@@ -13,7 +13,7 @@ from rtlgym.grading.simulators import Build, Simulator
 from rtlgym.tools.limits import MIB, Limits, Outcome
 from rtlgym.tools.programs import find
 from rtlgym.tools.sandbox import Job
-from rtlgym.tools.verilator import COMPILER, VERSION, cxx_command, run_verilator, runtime_folder, verilator_prefix
+from rtlgym.tools.verilator import COMPILER, cxx_command, run_verilator, runtime_folder, shown, version
 
 _BUILD_LIMITS = Limits(cpu_seconds=60, memory_bytes=4096 * MIB)
 # The design's own `unique case` must not end the run, and what is x starts as noise, not as a lucky zero.
@@ -28,12 +28,12 @@ class Verilator(Simulator):
     four_state = False
 
     def versions(self) -> dict[str, str]:
-        return {"verilator": VERSION}
+        return {"verilator": version()}
 
     def folders(self) -> tuple[Path, ...]:
         compiler = find(COMPILER)
         own = (compiler.path.parent.parent,) if compiler.origin == "conda-forge" else ()
-        return (verilator_prefix(), runtime_folder(), *own, *compiler.folders)
+        return (*shown(), runtime_folder(), *own, *compiler.folders)
 
     def compile(self, job: Job, build: Build) -> Outcome:
         return _verilate(job, build, ["--lint-only"])
