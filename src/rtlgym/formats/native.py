@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from rtlgym.errors import InputError
 from rtlgym.formats.files import write_jsonl
+from rtlgym.formats.testbench_task import TESTBENCH_TASK, as_testbench_task
 from rtlgym.problem import DESIGN, TESTBENCH, CheckKind, Problem
 from rtlgym.verilog.names import identifiers
 from rtlgym.verilog.outline import Outline, Unit, outline
@@ -36,7 +37,25 @@ class Row(BaseModel):
     input_limits: list[str] | None = None
 
 
+class _TestbenchKeys(BaseModel):
+    """Other files have columns of these names for other purposes, so they are read only in a testbench task's row."""
+
+    task: str
+    mutants: list[str] | None = None
+
+
 def problem_from(row: Mapping[str, Any]) -> Problem:
+    problem = _design_problem(row)
+    if not (isinstance(task := row.get("task"), str) and task == TESTBENCH_TASK):
+        return problem
+    if not problem.reference and not row.get("mutants"):
+        return problem
+    if not problem.reference:
+        raise InputError("a testbench task needs the `reference` that its `mutants` are wrong versions of")
+    return as_testbench_task(problem, _TestbenchKeys.model_validate(row).mutants or ())
+
+
+def _design_problem(row: Mapping[str, Any]) -> Problem:
     fields = Row.model_validate(row)
     reference, testbench = ((text or "").strip() and text for text in (fields.reference, fields.testbench))
     top = (fields.top or "").strip() or None
@@ -94,7 +113,12 @@ def can_hold(problem: Problem) -> bool:
 
 def write_problems(problems: Iterable[Problem], path: Path | str) -> None:
     """Write problems that the format `can_hold`."""
-    write_jsonl((_row(problem).model_dump(exclude_none=True) for problem in problems), path)
+    write_jsonl((_row(problem).model_dump(exclude_none=True) | _task_keys(problem) for problem in problems), path)
+
+
+def _task_keys(problem: Problem) -> dict[str, Any]:
+    keys = _TestbenchKeys(task=TESTBENCH_TASK, mutants=list(problem.mutants) or None)
+    return keys.model_dump(exclude_none=True) if problem.check is CheckKind.MUTATION else {}
 
 
 def _row(problem: Problem) -> Row:

@@ -11,6 +11,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rtlgym.errors import InputError
+from rtlgym.formats.testbench_task import TESTBENCH_TASK
+from rtlgym.problems.tasks import testbench
 from rtlgym.grading.context import BrokenProblem
 from rtlgym.grading.grader import Grader
 from rtlgym.problem import CheckKind, Problem
@@ -25,6 +27,7 @@ from rtlgym.verdict import Status
 WRITE = "write"
 """The kind that leaves a problem as it is, id included."""
 
+_NAMES = (WRITE, *KINDS, RESTATE, TESTBENCH_TASK)
 _TRIES = 12
 _ID = re.compile(r"(.+)\+(\w+)-(0|[1-9][0-9]{0,8})")
 
@@ -33,8 +36,8 @@ def task_kinds(kinds: Sequence[str]) -> list[str]:
     """The kinds that are named, once each. An item may be a list, such as `fix,modify`. With none, `write`."""
     names = list(dict.fromkeys(name.strip() for given in kinds for name in given.split(",")))
     for name in names:
-        if name not in (WRITE, RESTATE, *KINDS):
-            raise InputError(f"unknown task kind {name!r}; the kinds are {', '.join([WRITE, *KINDS, RESTATE])}")
+        if name not in _NAMES:
+            raise InputError(f"unknown task kind {name!r}; the kinds are {', '.join(_NAMES)}")
     return names or [WRITE]
 
 
@@ -67,6 +70,8 @@ def rebuild(id: str) -> Problem | None:
     origin, kind, number = from_id(match[1]), match[2], int(match[3])
     if origin and kind == RESTATE:
         return restate(origin, number)
+    if origin and kind == TESTBENCH_TASK and not number:
+        return testbench.of_generated(origin)
     if origin is None or kind not in KINDS:
         return None
     starts = KINDS[kind].starts(origin, TaskSources(operator.call, Relatives([])))
@@ -77,10 +82,14 @@ def _attempt(problem: Problem, kind: str, sources: TaskSources, grader: Grader, 
     """The task, or why there is none."""
     if kind == WRITE:
         return problem
+    if problem.check is CheckKind.MUTATION:
+        return problem if kind == TESTBENCH_TASK else "a testbench for an answer"
     if kind == RESTATE:
         return restate(problem, stable_hash(f"{seed}/{problem.id}") % len(LAYOUTS)) or "a prompt that is not generated"
     if not problem.reference:
         return "no reference"
+    if kind == TESTBENCH_TASK:
+        return testbench.attempt(problem, grader)
     if problem.unsupported or problem.check is CheckKind.COMPILE_ONLY:
         return "no test that can run"
     try:
@@ -121,4 +130,5 @@ def _task(problem: Problem, kind: str, number: int, files: dict[str, str]) -> Pr
         context={**problem.context, **files},
         header=None,
         reply=None,
+        official=None,
     )

@@ -1,0 +1,120 @@
+"""A written testbench must accept the reference and its rewrites, and earns a check for each mutant that it fails.
+
+Each run has a folder and a simulator process of its own, the same file names and the same seed. Only the design differs.
+"""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from rtlgym.grading.admission.design import Code, Design
+from rtlgym.grading.admission.scope import admission_scope
+from rtlgym.grading.checks import Check
+from rtlgym.grading.checks.design_check import reference_design
+from rtlgym.grading.checks.mutation.admission import WrittenTestbench, admit_testbench, refused
+from rtlgym.grading.checks.mutation.designs import design_problem, hidden_designs
+from rtlgym.grading.checks.testbench.report import Report, read_report, written_files
+from rtlgym.grading.context import GradingContext
+from rtlgym.grading.render import render
+from rtlgym.grading.simulators.simulation import Run, Test, simulate
+from rtlgym.problem import TESTBENCH, Problem
+from rtlgym.tools.limits import Limits
+from rtlgym.tools.worker import WorkerFailed
+from rtlgym.verdict import Stage, Status, Verdict
+from rtlgym.verilog.syntax import quote_line
+
+_LIMITS = Limits(cpu_seconds=5)
+_NATIVE = Problem("", "")
+"""A written testbench reports by PASS and FAIL lines, whatever the problem's own does."""
+_OPEN = "an output before the first reset, a don't-care, or an input that the specification rules out"
+
+
+class MutationCheck(Check[WrittenTestbench]):
+    def admit(self, problem: Problem, code: Code, context: GradingContext) -> WrittenTestbench:
+        scope = context.cached(problem, "scope", lambda: context.parse(admission_scope, problem))
+        try:
+            return context.worker().call(admit_testbench, code if isinstance(code, str) else dict(code), scope)
+        except WorkerFailed as error:
+            return refused(Status.RESOURCE_LIMIT, Stage.SYNTAX, f"The code could not be read: {error}.")
+
+    def judge(self, problem: Problem, submission: WrittenTestbench, context: GradingContext, seed: int = 0) -> Verdict:
+        """`seed` shifts the simulator's random numbers, alike in all runs."""
+        return replace(
+            _judge(problem, submission, context, seed), checks_total=len(hidden_designs(problem, context).mutants)
+        )
+
+    def required_names(self, problem: Problem, context: GradingContext) -> set[str]:
+        ports = reference_design(design_problem(problem), context).ports or ()
+        return {str(problem.top), *(port.name for port in ports)}
+
+
+def _judge(problem: Problem, testbench: WrittenTestbench, context: GradingContext, seed: int) -> Verdict:
+    designs = hidden_designs(problem, context)
+    # A cap on simulated time that came from the reference's run would set that run apart.
+    text = testbench.text + render("checks/testbench/log.sv", time_cap=None, seed=seed)
+    test = Test(f"{testbench.timescale}\n", (*testbench.tops, "rtlgym_log"), {}, written_files(_NATIVE))
+
+    def run_on(design: Design, limits: Limits) -> Run | Verdict:
+        # Among the design's files, the testbench is spared the simulator's gaps as a design is.
+        both = replace(design, files={**design.files, TESTBENCH: text}, ports=None)
+        return simulate(replace(problem, top=None), [both], context, test, limits)
+
+    run = run_on(designs.reference, _LIMITS)
+    if isinstance(run, Verdict):
+        return _did_not_run(run, testbench)
+    report = read_report(_NATIVE, run)
+    verdict = Verdict(Status.MISMATCH, Stage.TEST, "", messages=report.output[-2000:], simulator=run.simulator)
+    if not _accepts(report):
+        return replace(verdict, feedback=_why_not_accepted(report))
+    for rewrite in designs.rewrites:
+        other = run_on(rewrite, run.limits)
+        # One that does not compile, as with a port of an enum's type, shows nothing.
+        if other.compiled if isinstance(other, Verdict) else not _accepts(read_report(_NATIVE, other)):
+            said = "" if isinstance(other, Verdict) else read_report(_NATIVE, other).first_failure[:300]
+            feedback = f"The testbench fails a correct design. It relies on what is left open: {_OPEN}. {said}"
+            return replace(verdict, feedback=feedback.strip())
+    limits = Limits(cpu_seconds=1 + 3 * run.cpu_seconds)
+    missed, hung = Counter[str](), 0
+    for mutant in designs.mutants:
+        other = run_on(mutant.design, limits)
+        ended = None if isinstance(other, Verdict) else read_report(_NATIVE, other)
+        if not (ended and _catches(ended, report)):
+            missed[mutant.kind] += 1
+            hung += not ended or (report.ending is not None and ended.ending is None)
+    caught, total = len(designs.mutants) - missed.total(), len(designs.mutants)
+    feedback = f"The testbench accepts the correct designs, and catches {caught} of {total} wrong ones."
+    if missed:
+        kinds = "; ".join(kind + f" ({count})" * (count > 1) for kind, count in missed.most_common())
+        feedback += f" It misses: {kinds}." + f" On {hung} of them it does not reach its end." * bool(hung)
+    status = Status.MISMATCH if missed else Status.PASSED
+    return replace(verdict, status=status, feedback=feedback, checks_passed=caught)
+
+
+def _accepts(report: Report) -> bool:
+    return bool(report.passed) and not report.failed
+
+
+def _catches(report: Report, on_reference: Report) -> bool:
+    """It says FAIL, or ends without a PASS, or its watchdog ends it. To wait for ever is no report."""
+    timed_out = report.ending == "timeout" != on_reference.ending
+    return bool(report.failed) or timed_out or (report.ending is not None and not report.passed)
+
+
+def _why_not_accepted(report: Report) -> str:
+    if report.failed:
+        return f"The testbench fails a correct design. {report.first_failure[:300]}".strip()
+    return "On a correct design, the testbench prints no line that starts with PASS."
+
+
+def _did_not_run(verdict: Verdict, testbench: WrittenTestbench) -> Verdict:
+    """The tools' messages may quote the reference, so only those about the testbench are passed on."""
+    if verdict.status is not Status.COMPILE_ERROR:
+        cure = " A testbench must end with $finish." * (verdict.status is Status.RESOURCE_LIMIT)
+        return replace(verdict, feedback=verdict.feedback + cure, messages="")
+    errors = re.findall(rf"{re.escape(TESTBENCH)}:(\d+): *(?!warning| |:)(?:error: )?(.*)", verdict.messages)
+    lines = [quote_line(testbench.files[TESTBENCH], int(line), message[:300]) for line, message in errors[:3]]
+    feedback = "Compile error, " + ("\n".join(lines) or "in the design as the testbench instantiates it.")
+    return replace(verdict, stage=Stage.SYNTAX, feedback=feedback, messages="\n".join(said for _, said in errors))
+
+
+CHECK = MutationCheck()
