@@ -59,6 +59,10 @@ def _judge(problem: Problem, testbench: WrittenTestbench, context: GradingContex
         both = replace(design, files={**design.files, TESTBENCH: text}, ports=None)
         return simulate(replace(problem, top=None), [both], context, test, limits)
 
+    def report_on(design: Design, limits: Limits) -> Report | None:
+        run = run_on(design, limits)
+        return None if isinstance(run, Verdict) else read_report(_NATIVE, run)
+
     run = run_on(designs.reference, _LIMITS)
     if isinstance(run, Verdict):
         return _did_not_run(run, testbench)
@@ -67,17 +71,15 @@ def _judge(problem: Problem, testbench: WrittenTestbench, context: GradingContex
     if not _accepts(report):
         return replace(verdict, feedback=_why_not_accepted(report))
     for rewrite in designs.rewrites:
-        other = run_on(rewrite, run.limits)
-        # One that does not compile, as with a port of an enum's type, shows nothing.
-        if other.compiled if isinstance(other, Verdict) else not _accepts(read_report(_NATIVE, other)):
-            said = "" if isinstance(other, Verdict) else read_report(_NATIVE, other).first_failure[:300]
+        ended = report_on(rewrite, run.limits)
+        if not (ended and _accepts(ended)):
+            said = ended.first_failure[:300] if ended else "It does not reach its end."
             feedback = f"The testbench fails a correct design. It relies on what is left open: {_OPEN}. {said}"
             return replace(verdict, feedback=feedback.strip())
     limits = Limits(cpu_seconds=1 + 3 * run.cpu_seconds)
     missed, hung = Counter[str](), 0
     for mutant in designs.mutants:
-        other = run_on(mutant.design, limits)
-        ended = None if isinstance(other, Verdict) else read_report(_NATIVE, other)
+        ended = report_on(mutant.design, limits)
         if not (ended and _catches(ended, report)):
             missed[mutant.kind] += 1
             hung += not ended or (report.ending is not None and ended.ending is None)

@@ -20,6 +20,7 @@ from rtlgym.grading.checks.mutation.rewrites import INNER, wrapped
 from rtlgym.grading.checks.trace.reference_run import reference_run
 from rtlgym.grading.context import BrokenProblem, GradingContext
 from rtlgym.grading.render import render
+from rtlgym.grading.simulators.compilation import compile_alone
 from rtlgym.problem import DESIGN, TESTBENCH, CheckKind, Problem
 from rtlgym.verdict import Status, Verdict
 from rtlgym.verilog.clocks import InputRoles, find_roles
@@ -118,7 +119,9 @@ def _rewrites(problem: Problem, roles: InputRoles, context: GradingContext) -> I
     for bit in (0, 1):
         items = render("checks/mutation/open_outputs.sv", **facts, clock=next(iter(roles.clocks), None), bit=bit)
         text = context.parse(wrapped, problem.reference[DESIGN], str(problem.top), items)
-        if not (design := admit_design(problem, {DESIGN: text}, context)).refusal:
+        design = admit_design(problem, {DESIGN: text}, context)
+        # A port of an enum's type, for one, cannot be driven in this way.
+        if not (design.refusal or compile_alone(problem, design, context)):
             yield design
 
 

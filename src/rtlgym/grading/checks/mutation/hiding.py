@@ -7,27 +7,22 @@ from pyslang.syntax import SyntaxKind as K
 
 from rtlgym.verilog.names import identifiers, rename
 from rtlgym.verilog.ports import declared_directions
-from rtlgym.verilog.syntax import Node, Source, children, find_all, lex
+from rtlgym.verilog.syntax import Edit, Node, Source, children, find_all, lex
 
 PREFIX = "rtlgym_"
 """A testbench may use no name that starts with it."""
-
-_BUILT_IN = {"__ICARUS__", "std"}
 
 
 def hidden(text: str, top: str, library: str) -> str:
     """An admitted design's `text` with every other name changed, but for those that it shares with `library`."""
     source = Source(text)
     unit = source.units()[top]
-    public = {top, *declared_directions(unit), *parameters_of(unit), *identifiers(library), *_BUILT_IN}
+    public = {top, *declared_directions(unit), *parameters_of(unit), *identifiers(library), "std"}
+    names = [name for name in find_all(source.root, TokenKind.Identifier) if name.valueText not in public]
     # A name that only ever follows a dot is a built-in method's.
-    words = {
-        word
-        for (before, _, _), (kind, word, _) in pairwise(lex(text))
-        if kind == TokenKind.Identifier and before != TokenKind.Dot and word.lstrip("\\") not in public
-    }
-    names = {word: f"\\{PREFIX}_{word[1:]}" if word.startswith("\\") else f"{PREFIX}_{word}" for word in words}
-    return rename(_without_flop_delays(source), names)
+    own = {name.valueText for name in names if not source.bytes.endswith((b".", b". "), 0, source.span(name)[0])}
+    renamed = [source.replace(name, f"\\{PREFIX}_{name.valueText} ") for name in names if name.valueText in own]
+    return source.edited([*_without_flop_delays(source), *renamed])
 
 
 def parameters_of(unit: Node) -> list[str]:
@@ -44,9 +39,7 @@ def parameters_of(unit: Node) -> list[str]:
     ]
 
 
-def _without_flop_delays(source: Source) -> str:
+def _without_flop_delays(source: Source) -> list[Edit]:
     """No prompt says that a reference is written `q <= #1 d`, so a testbench cannot allow for it."""
     delayed = find_all(source.root, K.TimingControlExpression)
-    return source.edited(
-        source.replace(node.timing, "") for node in delayed if node.parent.kind == K.NonblockingAssignmentExpression
-    )
+    return [source.replace(node.timing, "") for node in delayed if node.parent.kind == K.NonblockingAssignmentExpression]
