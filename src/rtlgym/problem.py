@@ -33,6 +33,7 @@ class CheckKind(StrEnum):
     TRACE = "trace"
     TESTBENCH = "testbench"
     HARNESS = "harness"
+    MUTATION = "mutation"
     COMPILE_ONLY = "none"
 
 

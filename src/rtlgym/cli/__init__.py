@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from rtlgym.cli.ask import ask
 from rtlgym.cli.audit import audit
 from rtlgym.cli.compare import compare
 from rtlgym.cli.contamination import contamination
@@ -22,6 +23,7 @@ from rtlgym.cli.problems import problems
 from rtlgym.cli.report import report
 from rtlgym.cli.run import run
 from rtlgym.cli.serve import serve
+from rtlgym.cli.select import select
 from rtlgym.cli.table import table
 from rtlgym.cli.teach import teach
 from rtlgym.cli.train import train
@@ -46,6 +48,8 @@ app.command()(init)
 app.command()(describe)
 app.command()(contamination)
 app.command("eval")(evaluate)
+app.command()(select)
+app.command()(ask)
 app.command()(compare)
 app.command()(table)
 app.command()(failures)

@@ -34,5 +34,6 @@ def as_testbench_task(problem: Problem, mutants: Sequence[str] = ()) -> Problem:
         mutants=tuple(mutants),
         header=None,
         official=None,
+        module_test=None,
         unsupported=problem.unsupported or (None if top else "its reference has no one top module; name one in `top`"),
     )

@@ -1,3 +1,5 @@
+const SHARES = { "selected_pass@1": "selected by agreement, with no test", mutants_caught: "mutants caught" };
+
 function score(group, metric) {
   if (group?.[metric] === undefined) return "";
   return [percent(group[metric]), html("span", { class: "dim" }, ` (${group.intervals[metric].map(percent).join(" to ")})`)];
@@ -8,12 +10,18 @@ function evaluations(parts) {
   if (!scored.length) return [];
   const metrics = [...new Set(scored.flatMap((part) => Object.keys(part.summary.intervals)))];
   const counts = ["error", "unsupported", "missing"].filter((name) => scored.some((part) => part.summary[name]));
+  const shares = Object.keys(SHARES).filter((key) => scored.some((part) => key in part.summary));
   const overall = table(
-    ["", ...metrics.map((metric) => `${metric} (95% interval)`), "problems", "samples", "compile", "cut off", ...counts],
+    [
+      "", ...metrics.map((metric) => `${metric} (95% interval)`), ...shares.map((key) => SHARES[key]),
+      "protocol", "problems", "repaired", "samples", "compile", "cut off", ...counts,
+    ],
     scored.map(({ name, summary }) => [
       summary.incomplete ? `${name} (incomplete)` : name,
       ...metrics.map((metric) => score(summary, metric)),
-      summary.problems, summary.samples, percent(summary.compiled), percent(summary.cut_off),
+      ...shares.map((key) => (key in summary ? percent(summary[key]) : "")),
+      summary.protocol ?? "rtlgym", summary.problems, summary.repaired ?? "not recorded",
+      summary.samples, percent(summary.compiled), percent(summary.cut_off),
       ...counts.map((count) => summary[count]),
     ]),
   );
@@ -43,5 +51,6 @@ function causeTable(parts, browse) {
 
 function settings(parts) {
   return parts.map((part) =>
-    html("details", {}, html("summary", {}, part.name), html("pre", {}, JSON.stringify(part.config, null, 2))));
+    html("details", {}, html("summary", {}, `${part.name} (protocol ${part.summary?.protocol ?? "rtlgym"})`),
+      html("pre", {}, JSON.stringify(part.config, null, 2))));
 }
