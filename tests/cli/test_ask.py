@@ -5,8 +5,8 @@ from chat_server import completion
 
 HEADER = "module pick(input s, input a, input b, output reg y);"
 SPEC = f"y is a or b, by s.\n{HEADER}"
-TESTBENCH = """module tb; reg s = 1, a = 0, b = 1; wire y; pick dut(.*);
-initial begin #1 if (y === b) $display("PASS"); else $display("FAIL: s = 1 picks b"); $finish; end endmodule"""
+TESTBENCH = """module tb; reg s, a = 0, b = 1; wire y; pick dut(.*);
+initial begin #1 s = 1; #1 if (y === b) $display("PASS"); else $display("FAIL: s = 1 picks b"); $finish; end endmodule"""
 
 
 def design(body):

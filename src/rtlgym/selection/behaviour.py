@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from rtlgym.grading.checks.trace.reference_run import probe_test, trace_text
+from rtlgym.grading.checks.trace.probe import probe_test, trace_text
 from rtlgym.grading.checks.trace.samples import Trace
 from rtlgym.grading.context import GradingContext
 from rtlgym.grading.simulators.simulation import simulate

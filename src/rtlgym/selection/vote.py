@@ -80,7 +80,9 @@ def _by_behaviour(chosen: Behaviour, voters: Sequence[Behaviour]) -> Group:
 
 
 def _by_text(answers: Sequence[Answer], context: GradingContext) -> Iterator[Group]:
+    alike: dict[str, list[Answer]] = {}
     for answer in answers:
-        same = [other.sample for other in answers if other.design.files == answer.design.files]
-        if same[0] == answer.sample and not compile_alone(answer.problem, answer.design, context):
-            yield Group(answer, frozenset(same), rank=(True, len(same)))
+        alike.setdefault("".join(answer.design.text.split()), []).append(answer)
+    for same in alike.values():
+        if not compile_alone(same[0].problem, same[0].design, context):
+            yield Group(same[0], frozenset(answer.sample for answer in same), rank=(True, len(same)))

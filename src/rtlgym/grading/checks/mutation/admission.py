@@ -7,12 +7,12 @@ from itertools import chain
 from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
-from rtlgym.grading.admission.admit import _not_flat as not_flat
+from rtlgym.grading.admission.admit import not_flat
 from rtlgym.grading.admission.admit import blocks_of
 from rtlgym.grading.admission.design import Code, Submission
 from rtlgym.grading.admission.mute import ENDERS, PRINTS
-from rtlgym.grading.admission.rules import _BANNED as BANNED
-from rtlgym.grading.admission.rules import _PURE as PURE
+from rtlgym.grading.admission.rules import BANNED
+from rtlgym.grading.admission.rules import PURE
 from rtlgym.grading.admission.rules import Fault
 from rtlgym.grading.admission.scope import AdmissionScope
 from rtlgym.grading.checks.mutation.hiding import PREFIX

@@ -65,7 +65,7 @@ def _make(task: Problem, context: GradingContext) -> HiddenDesigns:
         raise BrokenProblem(f"its reference fails its own test. {verdict.feedback}")
     roles = context.parse(find_roles, reference.text, str(problem.top))
     problem = _with_open_start(problem, context)
-    mutants = list(_given(problem, task.mutants, context) if task.mutants else _made(problem, roles, context))
+    mutants = list(_given(problem, task, context) if task.mutants else _made(problem, roles, context))
     if not mutants:
         raise BrokenProblem("no mutant is known to differ from its reference")
     return HiddenDesigns(
@@ -94,10 +94,10 @@ def _with_open_start(problem: Problem, context: GradingContext) -> Problem:
     return bare if len({trace[len(trace) // 2 :] for trace in traces}) == 1 else flat
 
 
-def _given(problem: Problem, texts: tuple[str, ...], context: GradingContext) -> Iterator[tuple[str, Design]]:
+def _given(problem: Problem, task: Problem, context: GradingContext) -> Iterator[tuple[str, Design]]:
     """A bug that someone wrote may be too rare for the test, so a proof has the last word."""
-    reference = "".join(reference_design(problem, context).files.values())
-    for text in texts:
+    reference = "".join(reference_design(design_problem(task), context).files.values())
+    for text in task.mutants:
         design = admit_design(problem, {DESIGN: text}, context)
         verdict = _judge(problem, design, context)
         if (prove(problem, design, verdict, context) if verdict.passed else verdict).status is Status.MISMATCH:
