@@ -31,7 +31,9 @@ def test_runs_are_shown_side_by_side_and_a_cause_leads_to_its_waveform(cli, open
     assert cli("report", training, evaluation).returncode == 0
     report = open_report(training)
     assert len(report.get_by_label("Reward", exact=True).locator("polyline").get_attribute("points").split()) == 2
-    assert "33.3%" in report.inner_text("#evaluations")
+    heads, cells = (report.locator(f"#evaluations > table {tag}").all_inner_texts() for tag in ("th", "td"))
+    shown = dict(zip(heads[::-1], cells[::-1], strict=False))
+    assert (shown["protocol"], shown["repaired"]) == ("rtlgym", "0") and "33.3%" in shown["pass@1 (95% interval)"]
     report.locator("#causes tr", has_text="wrong logic").locator("button").last.click()
     assert report.inner_text("#note") == "1 found"
     assert "assign y = a;" in report.inner_text("#detail")

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from rtlgym.errors import InputError
+from rtlgym.formats.extra_fields import extra_column
 from rtlgym.formats.files import write_jsonl
 from rtlgym.formats.testbench_task import TESTBENCH_TASK, as_testbench_task
 from rtlgym.problem import DESIGN, TESTBENCH, CheckKind, Problem
@@ -113,12 +114,14 @@ def can_hold(problem: Problem) -> bool:
 
 def write_problems(problems: Iterable[Problem], path: Path | str) -> None:
     """Write problems that the format `can_hold`."""
-    write_jsonl((_row(problem).model_dump(exclude_none=True) | _task_keys(problem) for problem in problems), path)
+    write_jsonl(map(_dumped, problems), path)
 
 
-def _task_keys(problem: Problem) -> dict[str, Any]:
-    keys = _TestbenchKeys(task=TESTBENCH_TASK, mutants=list(problem.mutants) or None)
-    return keys.model_dump(exclude_none=True) if problem.check is CheckKind.MUTATION else {}
+def _dumped(problem: Problem) -> dict[str, Any]:
+    row = _row(problem).model_dump(exclude_none=True)
+    if problem.check is CheckKind.MUTATION:
+        row |= _TestbenchKeys(task=TESTBENCH_TASK, mutants=list(problem.mutants) or None).model_dump(exclude_none=True)
+    return row | (extra_column(problem, problem_from(row)) if problem.module_test else {})
 
 
 def _row(problem: Problem) -> Row:

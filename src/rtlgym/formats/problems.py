@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from rtlgym.errors import InputError
+from rtlgym.formats import correctbench
 from rtlgym.formats import cvdp, native, repository, rtllm, tables, training_sets, verilog_eval
 from rtlgym.formats.exported import with_comparison
 from rtlgym.formats.extra_fields import COLUMN, with_extra_fields
@@ -62,6 +63,9 @@ def _read_table(path: Path) -> Iterator[Problem]:
     """The first row with known columns decides the layout."""
     rows, counted = tables.read_rows(path)
     head = list(islice(rows, _ROWS_FOR_LAYOUT))
+    if head and correctbench.recognises(head[0][1]):
+        yield from correctbench.read(path)
+        return
     if head and verilog_eval.is_v1(head[0][1]):
         yield from verilog_eval.read_v1(path)
         return

@@ -121,3 +121,8 @@ def test_an_optimise_task_starts_from_a_design_that_passes_and_is_usable_all_the
     assert task.context == task.reference
     assert rebuild(task.id) == task
     assert usable_for_training([task], grader) == [task]
+
+
+def test_a_module_with_no_specification_gives_only_tasks_that_show_what_is_wrong(grader):
+    [task] = derive([replace(adder(8), specified=False)], ["fix", "testbench"], grader)
+    assert "+fix-" in task.id and task.prompt.endswith(grader.grade_files(task, task.unchanged).feedback)

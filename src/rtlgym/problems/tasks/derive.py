@@ -29,6 +29,8 @@ WRITE = "write"
 
 _NAMES = (WRITE, *KINDS, RESTATE, TESTBENCH_TASK)
 _TRIES = 12
+_LARGEST_GUESS = 0.2
+_SYMPTOM = "\n\nThere is no written specification. The test reports this of the design as it stands: "
 _ID = re.compile(r"(.+)\+(\w+)-(0|[1-9][0-9]{0,8})")
 
 
@@ -88,6 +90,8 @@ def _attempt(problem: Problem, kind: str, sources: TaskSources, grader: Grader, 
         return restate(problem, stable_hash(f"{seed}/{problem.id}") % len(LAYOUTS)) or "a prompt that is not generated"
     if not problem.reference:
         return "no reference"
+    if not problem.specified and kind in ("modify", TESTBENCH_TASK):
+        return "no written specification"
     if kind == TESTBENCH_TASK:
         return testbench.attempt(problem, grader)
     if problem.unsupported or problem.check is CheckKind.COMPILE_ONLY:
@@ -99,14 +103,23 @@ def _attempt(problem: Problem, kind: str, sources: TaskSources, grader: Grader, 
     # A trace is recorded from the reference, so there a bad reference shows as an error on the first try.
     if starts and problem.check is not CheckKind.TRACE and not grader.judge_files(problem, problem.reference).passed:
         return "a reference that fails"
-    for number in sorted(range(len(starts)), key=lambda number: stable_hash(f"{seed}/{problem.id}/{number}"))[:_TRIES]:
+    # With no specification, the rest of the design must show what a gap held.
+    is_guessed = kind == "complete" and not problem.specified
+    numbers = [n for n, start in enumerate(starts) if not is_guessed or _share_cut(problem, start) <= _LARGEST_GUESS]
+    for number in sorted(numbers, key=lambda number: stable_hash(f"{seed}/{problem.id}/{number}"))[:_TRIES]:
         files = _files(problem, starts[number])
         verdict = grader.judge_files(problem, files)
         if verdict.status is Status.ERROR:
             return "no test that can run"
         if KINDS[kind].accepts(verdict):
-            return _task(problem, kind, number, files)
+            task = _task(problem, kind, number, files)
+            return task if problem.specified or verdict.passed else replace(task, prompt=task.prompt + _SYMPTOM + verdict.feedback)
     return KINDS[kind].lacking
+
+
+def _share_cut(problem: Problem, start: Start) -> float:
+    name, (first, end, _) = start
+    return (end - first) / len(problem.reference[name])
 
 
 def _files(problem: Problem, start: Start) -> dict[str, str]:

@@ -46,7 +46,12 @@ function curves(parts) {
   const trained = parts
     .filter((part) => Object.keys(part.curves).length)
     .map((part, index) => ({ ...part, colour: COLOURS[index % COLOURS.length] }));
-  const charts = CHARTS.map(([metric, title, isShare]) => {
+  // In a mix, each source has charts of its own, which show whether one is being forgotten.
+  const bySource = [...new Set(trained.flatMap((part) => Object.keys(part.curves)))].flatMap((metric) => {
+    const [, heldOut, source] = metric.match(/^(eval\/)?source\/(.*)\/pass(_rate|@1)$/) ?? [];
+    return source ? [[metric, `${heldOut ? "Held-out pass@1" : "Pass rate"}: ${source}`, true]] : [];
+  });
+  const charts = [...CHARTS, ...bySource].map(([metric, title, isShare]) => {
     const lines = trained.filter((part) => part.curves[metric]).map((part) => ({ ...part, points: part.curves[metric] }));
     return lines.length ? chart(title, isShare, lines) : null;
   });
