@@ -23,4 +23,6 @@ def counted(task):
 
 with Grader() as grader:
     counts = list(grader.map(counted, tasks))
-print(f"{sum(counts)} of {sum(len(task.mutants) for task in tasks)} mutants count, in {sum(map(bool, counts))} problems")
+print(
+    f"{sum(counts)} of {sum(len(task.mutants) for task in tasks)} mutants count, in {sum(map(bool, counts))} problems"
+)

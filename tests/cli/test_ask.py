@@ -6,7 +6,8 @@ from chat_server import completion
 HEADER = "module pick(input s, input a, input b, output reg y);"
 SPEC = f"y is a or b, by s.\n{HEADER}"
 TESTBENCH = """module tb; reg s, a = 0, b = 1; wire y; pick dut(.*);
-initial begin #1 s = 1; #1 if (y === b) $display("PASS"); else $display("FAIL: s = 1 picks b"); $finish; end endmodule"""
+initial begin #1 s = 1;
+#1 if (y === b) $display("PASS"); else $display("FAIL: s = 1 picks b"); $finish; end endmodule"""
 
 
 def design(body):
@@ -40,7 +41,11 @@ def test_the_majority_is_written_and_the_disagreement_and_what_was_not_checked_a
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("broken", "told"),
-    [(design("y = missing"), "missing"), (design("if (s) y = b"), "latch"), (RIGHT.replace("input a", "input [1:0] a"), "ports")],
+    [
+        (design("y = missing"), "missing"),
+        (design("if (s) y = b"), "latch"),
+        (RIGHT.replace("input a", "input [1:0] a"), "ports"),
+    ],
 )
 def test_errors_are_repaired_from_the_tools_messages(ask, chat_server, broken, told):
     result = ask([broken])

@@ -22,7 +22,9 @@ def counter(value="q + 1", start=""):
 
 @pytest.fixture
 def choose(grader):
-    return lambda replies, prompt=PROMPT: grader.submit(lambda: select(Problem("p", prompt), replies, grader.context)).result()
+    return lambda replies, prompt=PROMPT: grader.submit(
+        lambda: select(Problem("p", prompt), replies, grader.context)
+    ).result()
 
 
 RIGHT = [adder("a + b"), adder("b + a")]
@@ -44,7 +46,19 @@ LOOP = f"{HEADER} reg r = 0; always @(a) while (1) r = !r; assign y = a; endmodu
         [adder("a - b", HEADER.replace("(", "(input carry, "))] * 3,
         pytest.param([LOOP] * 3, marks=pytest.mark.slow),
     ],
-    ids=["scattered", "x", "z", "undriven", "mostly x", "syntax", "undeclared", "width", "name", "extra input", "hangs"],
+    ids=[
+        "scattered",
+        "x",
+        "z",
+        "undriven",
+        "mostly x",
+        "syntax",
+        "undeclared",
+        "width",
+        "name",
+        "extra input",
+        "hangs",
+    ],
 )
 def test_two_answers_that_behave_alike_beat_others_that_are(choose, others):
     selection = choose([*others, *RIGHT])
@@ -91,7 +105,10 @@ def test_the_name_and_ports_are_read_from_a_header_or_a_list(prompt):
 
 
 def test_the_command_ignores_the_reference_and_prints_a_line_for_each_problem(cli, tmp_path):
-    problems = [{"id": "p", "prompt": PROMPT, "reference": f"{HEADER} assign y = a - b; endmodule"}, {"id": "q", "prompt": "?"}]
+    problems = [
+        {"id": "p", "prompt": PROMPT, "reference": f"{HEADER} assign y = a - b; endmodule"},
+        {"id": "q", "prompt": "?"},
+    ]
     answers = [("p", adder("a - b")), ("q", "No."), ("p", RIGHT[0]), ("p", RIGHT[1])]
     (tmp_path / "p.jsonl").write_text("\n".join(map(json.dumps, problems)))
     (tmp_path / "a.jsonl").write_text("\n".join(json.dumps({"id": id, "completion": text}) for id, text in answers))

@@ -22,8 +22,8 @@ from rtlgym.cli.probe import probe
 from rtlgym.cli.problems import problems
 from rtlgym.cli.report import report
 from rtlgym.cli.run import run
-from rtlgym.cli.serve import serve
 from rtlgym.cli.select import select
+from rtlgym.cli.serve import serve
 from rtlgym.cli.table import table
 from rtlgym.cli.teach import teach
 from rtlgym.cli.train import train

@@ -1,9 +1,6 @@
 """`rtlgym ask`"""
 
-import os
 import re
-import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +21,9 @@ def ask(
     samples: Annotated[int, typer.Option(max=256, help="Replies to choose from.")] = 8,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")] = None,
     testbench: Annotated[Path | None, typer.Option(help="Your own, which prints PASS and FAIL lines.")] = None,
-    pass_pattern: Annotated[str | None, typer.Option(help="What your testbench prints on success, if not PASS.")] = None,
+    pass_pattern: Annotated[
+        str | None, typer.Option(help="What your testbench prints on success, if not PASS.")
+    ] = None,
     top: Annotated[str | None, typer.Option(help="The module's name. Default: from the specification.")] = None,
     max_turns: Annotated[int, typer.Option(help="Replies in a sample; each after the first is a repair.")] = 3,
     lint: Annotated[bool, typer.Option(help="Repair latches, loops and what does not synthesize.")] = True,
@@ -58,14 +57,15 @@ def ask(
     from rtlgym.progress import notice
 
     settings = EvalSettings.from_flags({**context.params, "problems": "the specification"})
-    is_file = os.path.exists(spec) or _FILE_NAME.fullmatch(spec)  # noqa: PTH110 - Path raises on a long text
-    row = {"id": "spec", "prompt": read_text(spec) if is_file else spec, "top": top, "pass_pattern": pass_pattern}
-    if not row["prompt"].strip():
-        raise InputError("the specification is empty")
-    if testbench and not (row := row | {"testbench": read_text(testbench)})["testbench"].strip():
-        raise InputError(f"{testbench} is empty")
-    if output and (output.is_dir() or output.resolve() in [Path(p).resolve() for p in (is_file and spec, testbench) if p]):
+    is_file = _FILE_NAME.fullmatch(spec) or (len(spec.encode(errors="replace")) < 256 and Path(spec).is_file())
+    prompt, test = read_text(spec) if is_file else spec, read_text(testbench) if testbench else None
+    for name, text in (("the specification", prompt), (testbench, test)):
+        if text is not None and not text.strip():
+            raise InputError(f"{name} is empty")
+    inputs = [Path(name).resolve() for name in (spec if is_file else None, testbench) if name]
+    if output and (output.is_dir() or output.resolve() in inputs):
         raise InputError(f"-o {output}: name a file for the design that is not one of the inputs")
+    row = {"id": "spec", "prompt": prompt, "top": top, "testbench": test, "pass_pattern": pass_pattern}
     problem = native.problem_from(row)
     reserve_stdout()
     with Grader(jobs, sandbox=sandbox, settings=GraderSettings(lint=lint)) as grader:

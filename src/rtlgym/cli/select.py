@@ -31,7 +31,9 @@ def select(
     unusable = 0
     with Grader(jobs, sandbox=sandbox) as grader:
         selections = grader.map(lambda pair: select(*pair, grader.context), offered.values())
-        for (id, (_, replies)), chosen in zip(offered.items(), progress(selections, len(offered), "Selecting"), strict=True):
+        for (id, (_, replies)), chosen in zip(
+            offered.items(), progress(selections, len(offered), "Selecting"), strict=True
+        ):
             unusable += not chosen.agreeing
             if as_json:
                 row = {"id": id, "completion": replies[chosen.sample], "sample": chosen.sample}
@@ -39,4 +41,7 @@ def select(
             else:
                 how = f"{chosen.agreeing} of {len(replies)} agree" if chosen.agreeing else "none compiles and runs"
                 print_text(f"{id:<32} sample {chosen.sample:<4} {how}")
-    notice(f"Chose for {len(offered)} problems." + f" {unusable} have no usable answer, and keep their first." * bool(unusable))
+    notice(
+        f"Chose for {len(offered)} problems."
+        + f" {unusable} have no usable answer, and keep their first." * bool(unusable)
+    )

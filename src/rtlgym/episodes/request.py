@@ -46,9 +46,9 @@ class Outcome:
     attempts: tuple[Attempt, ...]
     """The best of each sample."""
     chosen: Attempt
+    selection: Selection
     design: str | None = None
     """None if no sample compiles."""
-    selection: Selection = Selection(())
     difference: Sequence[Step] = ()
     """An input on which the two largest groups disagree."""
 
@@ -132,7 +132,7 @@ def _choose(problem: Problem, attempts: tuple[Attempt, ...], grader: Grader) -> 
     """A lint error takes no vote away. In a group the first answer is chosen, so the cleanest come first."""
     ranked = sorted(attempts, key=lambda attempt: attempt.merit, reverse=True)
     if not ranked[0].verdict.compiled:
-        return Outcome(attempts, ranked[0])
+        return Outcome(attempts, ranked[0], Selection(()))
     context = grader.context
     ranked = [attempt for attempt in ranked if attempt.merit[:2] == ranked[0].merit[:2]]
     selection = select(problem, [attempt.reply for attempt in ranked], context)
@@ -140,4 +140,4 @@ def _choose(problem: Problem, attempts: tuple[Attempt, ...], grader: Grader) -> 
     scope = context.parse(admission_scope, groups[0].answer.problem if groups else problem)
     design = context.parse(design_file, chosen.reply, scope)
     difference = disagreement(groups[0], groups[1], context) if len(groups) > 1 else []
-    return Outcome(attempts, chosen, design, selection, difference)
+    return Outcome(attempts, chosen, selection, design, difference)

@@ -13,7 +13,8 @@ def describe(outcome: Outcome) -> str:
     chosen, count = outcome.chosen, len(outcome.attempts)
     if outcome.design is None:
         return f"None of the {count} samples compiles. One was told: {chosen.verdict.feedback}"
-    lines = [f"Checked: it compiles{f', after {chosen.repairs} repair' + 's' * (chosen.repairs > 1) if chosen.repairs else ''}."]
+    repaired = f", after {chosen.repairs} repair{'s' * (chosen.repairs > 1)}" * bool(chosen.repairs)
+    lines = [f"Checked: it compiles{repaired}."]
     lines += [f"Its ports differ from the specification's: {fault}." for fault in chosen.port_faults]
     if structure := chosen.verdict.structure:
         lines += [f"Lint: {flaw.message}" for flaw in structure.flaws] or ["Checked: lint and synthesis find nothing."]

@@ -26,7 +26,7 @@ def recognises(row: Mapping[str, object]) -> bool:
 
 
 def read(path: Path) -> Iterator[Problem]:
-    """The file holds no prompts or references. They come from a copy of VerilogEval near it, or else from the benchmark."""
+    """Prompts and references come from a copy of VerilogEval near the file, or else from its download."""
     nearby = (path.parent / folder / _ORIGINS for folder in _FOLDERS)
     source = next((file for file in nearby if file.is_file()), None) or Path(locate("verilog-eval-v1-human"))
     origins = {problem.id: problem for problem in verilog_eval.read_v1(source)}

@@ -8,8 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from rtlgym.errors import InputError
-from rtlgym.formats import correctbench
-from rtlgym.formats import cvdp, native, repository, rtllm, tables, training_sets, verilog_eval
+from rtlgym.formats import correctbench, cvdp, native, repository, rtllm, tables, training_sets, verilog_eval
 from rtlgym.formats.exported import with_comparison
 from rtlgym.formats.extra_fields import COLUMN, with_extra_fields
 from rtlgym.formats.files import at_line

@@ -1,4 +1,4 @@
-"""A problem with a reference, turned round: the model sees the specification and the ports, and writes the testbench."""
+"""A problem turned round: the model sees the specification and the ports, and writes the testbench."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ _REQUEST = (
 
 
 def as_testbench_task(problem: Problem, mutants: Sequence[str] = ()) -> Problem:
-    """`problem` must have a reference. Of its tests, only a Verilog testbench is kept, to say which mutants are wrong."""
+    """`problem` has a reference. Of its tests only a Verilog testbench is kept, to say which mutants are wrong."""
     reference = "\n".join(problem.reference.values())
     parts = outline(reference)
     top = next((unit for unit in parts.units if unit.name == problem.top), None)

@@ -34,7 +34,7 @@ class Behaviour:
 
     @cached_property
     def known_share(self) -> float:
-        """Of the bits of its least known output, those that are not x. A bit that is only ever z is not known either."""
+        """Of the bits of its least known output, those that are not x. A bit that is only ever z is unknown too."""
         step = sum(port.width for port in (*self.trace.inputs, *self.trace.outputs))
         start, shares = sum(port.width for port in self.trace.inputs), []
         for port in self.trace.outputs:

@@ -45,13 +45,12 @@ def prompted_ports(prompt: str, top: str | None) -> list[Port]:
 
 
 def port_faults(asked: Sequence[Port], ports: Sequence[Port], prompt: str) -> list[str]:
-    """How `ports` differ from those `asked` for. Where some are, an input that the prompt never names is a fault too."""
-    found = {port.name: port for port in ports}
-    faults = [
-        f"expected `{port}`, found {f'`{other}`' if other else 'none'}"
-        for port in asked
-        if not (other := found.get(port.name)) or other.direction != port.direction or port.width not in (0, other.width)
-    ]
+    """How `ports` differ from those `asked` for. If some are, an input that the prompt never names is a fault."""
+    found, faults = {port.name: port for port in ports}, []
+    for port in asked:
+        other = found.get(port.name)
+        if not other or other.direction != port.direction or port.width not in (0, other.width):
+            faults.append(f"expected `{port}`, found {f'`{other}`' if other else 'none'}")
     words = set(re.findall(r"[\w$]+", prompt))
     extra = [port for port in ports if asked and port.direction == "input" and port.name not in words]
     return faults + [f"the specification has no `{port.name}`" for port in extra]

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from rtlgym import load_problems
-from rtlgym.audit.usability import usable_for_training
 from rtlgym.episode import StopReason
 from rtlgym.episodes.dialogue import Dialogue, Task
 from rtlgym.episodes.prompts import prompt_turns, reference_reply
@@ -23,7 +22,7 @@ def test_generated_tasks_survive_a_file_and_their_examples_earn_full_marks(grade
     tasks = derive(list(generate(3, 0, families=["block_chain", "fifo", "mux"])), ["testbench"], grader)
     native.write_problems(tasks, tmp_path / "tasks.jsonl")
     assert load_problems(tmp_path / "tasks.jsonl") == tasks == [rebuild(task.id) for task in tasks]
-    assert all(grader.grade(task, reference_reply(task)).passed for task in usable_for_training(tasks, grader))
+    assert all(grader.grade(task, reference_reply(task)).passed for task in tasks)
 
 
 def test_a_model_sees_the_ports_and_never_the_reference_and_can_repair(grader):
@@ -37,25 +36,20 @@ def test_a_model_sees_the_ports_and_never_the_reference_and_can_repair(grader):
     assert dialogue.episode().verdict.passed
 
 
-def test_the_reference_is_never_a_testbench_tasks_example():
-    assert reference_reply(native.problem_from(ROW | {"task": "testbench"})) is None
-
-
-@pytest.mark.parametrize("keys", [{"task": "design"}, {"task": {"a": 1}}, {"task": 3, "mutants": 7}, {"mutants": [XOR]}])
+@pytest.mark.parametrize(
+    "keys", [{"task": "design"}, {"task": {"a": 1}}, {"task": 3, "mutants": 7}, {"mutants": [XOR]}]
+)
 def test_columns_of_the_same_names_for_another_purpose_change_nothing(keys):
     assert native.problem_from(ROW | keys) == native.problem_from(ROW)
 
 
-@pytest.mark.parametrize(("keys", "cause"), [({"mutants": 7}, "mutants"), ({"reference": None, "mutants": [XOR]}, "reference")])
+@pytest.mark.parametrize(
+    ("keys", "cause"), [({"mutants": 7}, "mutants"), ({"reference": None, "mutants": [XOR]}, "reference")]
+)
 def test_a_bad_testbench_row_is_named(tmp_path, keys, cause):
     (tmp_path / "p.jsonl").write_text(json.dumps(ROW | {"task": "testbench"} | keys))
     with pytest.raises(InputError, match=f"line 1.*{cause}"):
         load_problems(tmp_path / "p.jsonl")
-
-
-def test_the_audit_leaves_out_a_task_whose_mutants_all_behave_like_the_reference(grader):
-    rows = [ROW | {"id": code, "task": "testbench", "mutants": [XOR.replace("a ^ b", code)]} for code in ("b ^ a", "a")]
-    assert [task.id for task in usable_for_training(list(map(native.problem_from, rows)), grader)] == ["a"]
 
 
 @pytest.mark.slow

@@ -12,12 +12,12 @@ from dataclasses import replace
 
 from rtlgym.errors import InputError
 from rtlgym.formats.testbench_task import TESTBENCH_TASK
-from rtlgym.problems.tasks import testbench
 from rtlgym.grading.context import BrokenProblem
 from rtlgym.grading.grader import Grader
 from rtlgym.problem import CheckKind, Problem
 from rtlgym.problems.built_in import from_id
 from rtlgym.problems.families._choices import stable_hash
+from rtlgym.problems.tasks import testbench
 from rtlgym.problems.tasks.kinds import KINDS, Start, TaskSources
 from rtlgym.problems.tasks.relatives import Relatives
 from rtlgym.problems.tasks.restate import LAYOUTS, RESTATE, restate
@@ -113,7 +113,11 @@ def _attempt(problem: Problem, kind: str, sources: TaskSources, grader: Grader, 
             return "no test that can run"
         if KINDS[kind].accepts(verdict):
             task = _task(problem, kind, number, files)
-            return task if problem.specified or verdict.passed else replace(task, prompt=task.prompt + _SYMPTOM + verdict.feedback)
+            return (
+                task
+                if problem.specified or verdict.passed
+                else replace(task, prompt=task.prompt + _SYMPTOM + verdict.feedback)
+            )
     return KINDS[kind].lacking
 
 

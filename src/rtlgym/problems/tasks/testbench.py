@@ -1,4 +1,4 @@
-"""The `testbench` kind of task, and the testbench that SFT imitates: a model, random and corner inputs, a comparison."""
+"""The `testbench` kind of task, and the example that SFT imitates: a model, random and corner inputs, a comparison."""
 
 import math
 import operator
@@ -10,8 +10,8 @@ from typing import Any
 import jinja2
 
 from rtlgym.formats.testbench_task import TESTBENCH_TASK, as_testbench_task
-from rtlgym.grading.checks.mutation.designs import design_problem, hidden_designs
 from rtlgym.grading.checks.design_check import reference_design
+from rtlgym.grading.checks.mutation.designs import design_problem, hidden_designs
 from rtlgym.grading.context import BrokenProblem
 from rtlgym.grading.grader import Grader
 from rtlgym.problem import DESIGN, TESTBENCH, Problem

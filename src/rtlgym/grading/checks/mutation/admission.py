@@ -7,17 +7,14 @@ from itertools import chain
 from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
-from rtlgym.grading.admission.admit import not_flat
-from rtlgym.grading.admission.admit import blocks_of
+from rtlgym.formats.replies import without_prose
+from rtlgym.grading.admission.admit import blocks_of, flattening_fault
 from rtlgym.grading.admission.design import Code, Submission
 from rtlgym.grading.admission.mute import ENDERS, PRINTS
-from rtlgym.grading.admission.rules import BANNED
-from rtlgym.grading.admission.rules import PURE
-from rtlgym.grading.admission.rules import Fault
+from rtlgym.grading.admission.rules import BANNED, PURE, Fault
 from rtlgym.grading.admission.scope import AdmissionScope
 from rtlgym.grading.checks.mutation.hiding import PREFIX
 from rtlgym.grading.checks.testbench.channel import with_own_channel
-from rtlgym.formats.replies import without_prose
 from rtlgym.problem import TESTBENCH
 from rtlgym.verdict import Stage, Status, Verdict
 from rtlgym.verilog.flatten import Flattened, Item, flatten, join
@@ -71,7 +68,7 @@ def _admit(main: Flattened, parts: Sequence[Flattened], scope: AdmissionScope) -
     if error := next(filter(None, [*(item.error for item in items or main.items), main.error]), None):
         return refused(Status.COMPILE_ERROR, Stage.SYNTAX, f"Syntax error, {error}")
     source = Source(text := join(items))
-    if fault := not_flat(source):
+    if fault := flattening_fault(source):
         return refused(Status.COMPILE_ERROR, Stage.SYNTAX, f"Syntax error, {fault}")
     for node, message in chain(_banned(source), _names_inside(source, scope)):
         return refused(Status.REJECTED, Stage.SYNTAX, f"Rejected, {source.locate(source.span(node)[0], message)}")

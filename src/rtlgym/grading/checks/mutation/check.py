@@ -1,6 +1,6 @@
 """A written testbench must accept the reference and its rewrites, and earns a check for each mutant that it fails.
 
-Each run has a folder and a simulator process of its own, the same file names and the same seed. Only the design differs.
+Each run has a folder and a process of its own, the same file names and the same seed. Only the design differs.
 """
 
 import re
@@ -13,6 +13,7 @@ from rtlgym.grading.checks import Check
 from rtlgym.grading.checks.design_check import reference_design
 from rtlgym.grading.checks.mutation.admission import WrittenTestbench, admit_testbench, refused
 from rtlgym.grading.checks.mutation.designs import design_problem, hidden_designs
+from rtlgym.grading.checks.testbench.lines import new_errors
 from rtlgym.grading.checks.testbench.report import Report, read_report, written_files
 from rtlgym.grading.context import GradingContext
 from rtlgym.grading.render import render
@@ -61,12 +62,12 @@ def _judge(problem: Problem, testbench: WrittenTestbench, context: GradingContex
 
     def report_on(design: Design, limits: Limits) -> Report | None:
         run = run_on(design, limits)
-        return None if isinstance(run, Verdict) else read_report(_NATIVE, run)
+        return None if isinstance(run, Verdict) else _with_errors(read_report(_NATIVE, run.written), report)
 
     run = run_on(designs.reference, _LIMITS)
     if isinstance(run, Verdict):
         return _did_not_run(run, testbench)
-    report = read_report(_NATIVE, run)
+    report = read_report(_NATIVE, run.written)
     verdict = Verdict(Status.MISMATCH, Stage.TEST, "", messages=report.output[-2000:], simulator=run.simulator)
     if not _accepts(report):
         return replace(verdict, feedback=_why_not_accepted(report))
@@ -90,6 +91,12 @@ def _judge(problem: Problem, testbench: WrittenTestbench, context: GradingContex
         feedback += f" It misses: {kinds}." + f" On {hung} of them it does not reach its end." * bool(hung)
     status = Status.MISMATCH if missed else Status.PASSED
     return replace(verdict, status=status, feedback=feedback, checks_passed=caught)
+
+
+def _with_errors(report: Report, on_reference: Report) -> Report:
+    """`ERROR` lines are failures if the reference gets none. To compare the lines would be to do the checking."""
+    errors = [] if new_errors(on_reference.lines, []) else new_errors(report.lines, [])
+    return replace(report, failed=report.failed + len(errors))
 
 
 def _accepts(report: Report) -> bool:

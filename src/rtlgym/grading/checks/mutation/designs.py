@@ -17,6 +17,8 @@ from rtlgym.grading.checks.mutation.bug_kinds import bug_kind
 from rtlgym.grading.checks.mutation.candidates import candidates
 from rtlgym.grading.checks.mutation.hiding import hidden
 from rtlgym.grading.checks.mutation.rewrites import INNER, wrapped
+from rtlgym.grading.checks.testbench.reference_run import reference_run as testbench_run
+from rtlgym.grading.checks.testbench.verdict import testbench_verdict
 from rtlgym.grading.checks.trace.reference_run import reference_run
 from rtlgym.grading.context import BrokenProblem, GradingContext
 from rtlgym.grading.render import render
@@ -65,7 +67,9 @@ def _make(task: Problem, context: GradingContext) -> HiddenDesigns:
         raise BrokenProblem(f"its reference fails its own test. {verdict.feedback}")
     roles = context.parse(find_roles, reference.text, str(problem.top))
     problem = _with_open_start(problem, context)
-    mutants = list(_given(problem, task, context) if task.mutants else _made(problem, roles, context))
+    tried = _given(problem, task, context) if task.mutants else _made(problem, roles, context)
+    wrong = ((kind, design) for kind, design, own in tried if _is_wrong(own, verdict.simulator))
+    mutants = list(islice(wrong, len(task.mutants) or _MADE_MUTANTS))
     if not mutants:
         raise BrokenProblem("no mutant is known to differ from its reference")
     return HiddenDesigns(
@@ -76,11 +80,21 @@ def _make(task: Problem, context: GradingContext) -> HiddenDesigns:
 
 
 def _judge(problem: Problem, design: Design, context: GradingContext) -> Verdict:
-    return design.refusal or check_of(problem.check).judge(problem, design, context)
+    """A problem's own testbench judges alone, without our further tests, so that it would itself earn full marks."""
+    if design.refusal:
+        return design.refusal
+    if problem.check is CheckKind.TESTBENCH:
+        return testbench_verdict(problem, design, context, testbench_run(problem, context))
+    return check_of(problem.check).judge(problem, design, context)
+
+
+def _is_wrong(verdict: Verdict, simulator: str | None) -> bool:
+    """One that needs another simulator than the reference could be told from it by that."""
+    return verdict.status is Status.MISMATCH and verdict.simulator == simulator
 
 
 def _with_open_start(problem: Problem, context: GradingContext) -> Problem:
-    """With its reference flattened, and without the starting values that the prompt omits and that it can do without."""
+    """With its reference flattened, less the starting values that the prompt omits and that it can do without."""
     text = context.parse(flat_reference, problem)[DESIGN]
     flat, bare = (replace(problem, reference={DESIGN: t}) for t in (text, context.parse(without_initial_state, text)))
     if bare == flat or _SPEAKS_OF_A_START.search(problem.prompt):
@@ -94,22 +108,21 @@ def _with_open_start(problem: Problem, context: GradingContext) -> Problem:
     return bare if len({trace[len(trace) // 2 :] for trace in traces}) == 1 else flat
 
 
-def _given(problem: Problem, task: Problem, context: GradingContext) -> Iterator[tuple[str, Design]]:
+def _given(problem: Problem, task: Problem, context: GradingContext) -> Iterator[tuple[str, Design, Verdict]]:
     """A bug that someone wrote may be too rare for the test, so a proof has the last word."""
-    reference = "".join(reference_design(design_problem(task), context).files.values())
+    reference = reference_design(design_problem(task), context)
     for text in task.mutants:
         design = admit_design(problem, {DESIGN: text}, context)
         verdict = _judge(problem, design, context)
-        if (prove(problem, design, verdict, context) if verdict.passed else verdict).status is Status.MISMATCH:
-            yield context.parse(bug_kind, reference, "".join(design.files.values())), design
+        kind = context.parse(bug_kind, reference.text, design.text)
+        yield kind, design, prove(problem, design, verdict, context) if verdict.passed else verdict
 
 
-def _made(problem: Problem, roles: InputRoles, context: GradingContext) -> Iterator[tuple[str, Design]]:
+def _made(problem: Problem, roles: InputRoles, context: GradingContext) -> Iterator[tuple[str, Design, Verdict]]:
     ports = reference_design(problem, context).ports or ()
-    texts = context.parse(candidates, problem.reference[DESIGN], str(problem.top), ports, roles, _TRIED)
-    designs = ((kind, admit_design(problem, {DESIGN: text}, context)) for kind, text in texts)
-    wrong = (pair for pair in designs if _judge(problem, pair[1], context).status is Status.MISMATCH)
-    return islice(wrong, _MADE_MUTANTS)
+    for kind, text in context.parse(candidates, problem.reference[DESIGN], str(problem.top), ports, roles, _TRIED):
+        design = admit_design(problem, {DESIGN: text}, context)
+        yield kind, design, _judge(problem, design, context)
 
 
 def _rewrites(problem: Problem, roles: InputRoles, context: GradingContext) -> Iterator[Design]:

@@ -1,13 +1,11 @@
 """A design as a written testbench meets it: only its name, ports and parameters can be spoken of."""
 
-from itertools import pairwise
-
 from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
-from rtlgym.verilog.names import identifiers, rename
+from rtlgym.verilog.names import identifiers
 from rtlgym.verilog.ports import declared_directions
-from rtlgym.verilog.syntax import Edit, Node, Source, children, find_all, lex
+from rtlgym.verilog.syntax import Edit, Node, Source, children, find_all
 
 PREFIX = "rtlgym_"
 """A testbench may use no name that starts with it."""
@@ -42,4 +40,6 @@ def parameters_of(unit: Node) -> list[str]:
 def _without_flop_delays(source: Source) -> list[Edit]:
     """No prompt says that a reference is written `q <= #1 d`, so a testbench cannot allow for it."""
     delayed = find_all(source.root, K.TimingControlExpression)
-    return [source.replace(node.timing, "") for node in delayed if node.parent.kind == K.NonblockingAssignmentExpression]
+    return [
+        source.replace(node.timing, "") for node in delayed if node.parent.kind == K.NonblockingAssignmentExpression
+    ]
