@@ -15,8 +15,9 @@ from rtlgym.problems.composed.splits import WITHHELD, fingerprint
 from rtlgym.problems.contamination import Benchmarks, find_hits
 from rtlgym.problems.sources import load_problems
 
-# The seeds of the `transfer` recipe's stages under its first three seeds, with more problems than any stage takes.
-SAMPLES = {**dict.fromkeys((0, 1, 2), 5000), **dict.fromkeys((100, 101, 102, 200, 201, 202), 1500)}
+# What the `transfer` recipe's stages take under its first three seeds, and some to spare.
+SAMPLES = {0: 3600, 100: 2600, 200: 1400}
+SEEDS = 3
 _READABLE = ("verilog-eval/dataset_*", "verilog-eval-v1/VerilogEval_*.jsonl", "rtllm", "cvdp/**/*.jsonl")
 
 
@@ -40,9 +41,14 @@ def main(data: Path, write: bool) -> None:
     benchmarks = read_benchmarks(data)
     samples = {
         "written": [problem for split in ("train", "test") for problem in load_problems("written", split=split)],
-        "written, two rounds of variants": [p for p in load_problems("written", count=6000) if "." in p.id][:4000],
-        "composed, new seed": load_problems("composed", count=3000, seed=999),
-        "composed": [p for seed, count in SAMPLES.items() for p in load_problems("composed", count=count, seed=seed)],
+        "written, variants": [p for p in load_problems("written", count=4000) if "." in p.id],
+        "composed, new seed": load_problems("composed", count=2000, seed=999),
+        "composed": [
+            problem
+            for first, count in SAMPLES.items()
+            for seed in range(first, first + SEEDS)
+            for problem in load_problems("composed", count=count, seed=seed)
+        ],
     }
     for name, problems in samples.items():
         ids = {hit.id for hit in find_hits(problems, benchmarks)}

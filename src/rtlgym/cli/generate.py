@@ -48,17 +48,15 @@ def generate(
     """Write generated problems, each with a reference design."""
     from rtlgym.formats.native import write_problems
     from rtlgym.grading.grader import Grader
-    from rtlgym.problems.built_in import SOURCES
-    from rtlgym.problems.requests import Request
-    from rtlgym.problems.sources import families_in
+    from rtlgym.problems.sources import generate_from
     from rtlgym.problems.tasks.derive import WRITE, derive, task_kinds
     from rtlgym.progress import notice, progress
 
-    families = families_in(f"{source}:{','.join(family or ())}")
+    spec = f"{source}:{','.join(family or ())}"
     kinds = task_kinds(task or ())
     designs = math.ceil(count / len(kinds))
     problems: Iterable[Problem] = progress(
-        SOURCES[source].generate(Request(designs, seed, split, families, difficulties or ())), designs, "Generating"
+        generate_from(spec, designs, seed, split, difficulties or ()), designs, "Generating"
     )
     if kinds != [WRITE]:
         with Grader(jobs, sandbox=sandbox) as grader:

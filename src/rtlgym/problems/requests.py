@@ -7,6 +7,9 @@ from fnmatch import fnmatchcase
 from rtlgym.errors import InputError
 
 DEFAULT_COUNT = 256
+SPLITS = ("train", "test")
+PARTS = ("sft", "rl")
+"""Two shares of a split with no design in common, so that RL can have problems whose references SFT never saw."""
 _MAX_DIGITS = 20
 NUMBER = rf"0|-?[1-9][0-9]{{0,{_MAX_DIGITS - 1}}}"
 """A seed or an index, as an id spells it."""
@@ -20,6 +23,7 @@ class Request:
     families: Sequence[str] = ()
     difficulties: Sequence[str] = ()
     """An item may be a pattern, or a list such as `1,2`."""
+    parts: Sequence[str] = PARTS
 
     @property
     def count_or_default(self) -> int:

@@ -1,6 +1,6 @@
 """What `PROBLEMS` can mean: a path, a benchmark's name, or a built-in `SOURCE[:FAMILY,...]`; and the filters on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from rtlgym.formats.benchmarks import locate
 from rtlgym.formats.plugin_formats import read_with_plugin, split_format
 from rtlgym.formats.problems import read_problems
 from rtlgym.problem import Problem
-from rtlgym.problems.built_in import SOURCES
+from rtlgym.problems.built_in import SOURCES, Source
 from rtlgym.problems.plugin_families import adopt
 from rtlgym.problems.requests import Request
 from rtlgym.problems.tasks.derive import rebuild
@@ -31,9 +31,25 @@ def is_generated(spec: str) -> bool:
 
 def families_in(spec: str) -> list[str]:
     """Those that `SOURCE:FAMILY,...` names. A plug-in among them is loaded, so call this before rebuilding an id."""
-    source, _, listed = spec.partition(":")
-    names = [name.strip() for name in listed.split(",") if name.strip()]
-    return list(map(adopt, names)) if source == "generated" else names
+    source, listed = _source_in(spec)
+    names = [name for name in listed if name not in (*source.levels, *source.parts)]
+    return list(map(adopt, names)) if source is SOURCES["generated"] else names
+
+
+def generate_from(
+    spec: str, count: int | None, seed: int, split: str, difficulties: Sequence[str]
+) -> Iterator[Problem]:
+    """The problems of a built-in source. Its list may name levels, since those of two sources in a mix differ."""
+    source, listed = _source_in(spec)
+    levels, parts = ([name for name in listed if name in known] for known in (source.levels, source.parts))
+    return source.generate(
+        Request(count, seed, split, families_in(spec), levels or difficulties, parts or source.parts)
+    )
+
+
+def _source_in(spec: str) -> tuple[Source, list[str]]:
+    name, _, listed = spec.partition(":")
+    return SOURCES[name], [item.strip() for item in listed.split(",") if item.strip()]
 
 
 def load_problems(
@@ -49,10 +65,10 @@ def load_problems(
     """The problems that `spec` names and the filters keep. `split`, `count` and `seed` are for built-in ones."""
     spec = str(spec)
     if is_generated(spec):
-        request = Request(count or None, seed, split, families_in(spec), difficulties)
+        families_in(spec)
         problems = [problem for problem in map(rebuild, ids) if problem]
         if not ids or len(problems) < len(ids):
-            problems = list(SOURCES[spec.partition(":")[0]].generate(request))
+            problems = list(generate_from(spec, count or None, seed, split, difficulties))
     elif spec in _SHIPPED and not Path(spec).exists():
         problems = read_problems(_SHIPPED[spec])
     elif plugin := split_format(spec):

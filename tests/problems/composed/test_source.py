@@ -19,7 +19,7 @@ def sample():
 
 
 def test_an_id_rebuilds_its_problem_whatever_chose_it():
-    chosen = load_problems("composed:counter,logic", count=20, seed=-3, split="test", difficulties=["2,3"])
+    chosen = load_problems("composed:counter,2,logic,3", count=20, seed=-3, split="test")
     assert {(problem.family, problem.difficulty) for problem in chosen} == {
         (kind, level) for kind in ("counter", "logic") for level in "23"
     }
@@ -37,6 +37,14 @@ def test_no_test_design_is_a_train_design_or_a_withheld_one(sample):
     assert not set(map(fingerprint, tests)) & {fingerprint(one.design) for one in sample}
     assert not any(is_withheld(one.design) for one in sample)
     assert any(is_withheld(composition_of(f"composed-train-0-{index}").design) for index in range(50))
+
+
+def test_the_parts_for_sft_and_rl_share_no_design():
+    sft, rl = (
+        {fingerprint(composition_of(problem.id).design) for problem in load_problems(f"composed:{part},1", count=60)}
+        for part in ("sft", "rl")
+    )
+    assert len(rl) > 20 and not sft & rl
 
 
 def test_every_kind_level_telling_and_layout_occurs(sample):

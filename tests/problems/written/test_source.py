@@ -52,5 +52,5 @@ def test_other_ids_name_nothing(id):
 
 
 def test_an_unknown_topic_is_refused():
-    with pytest.raises(InputError, match=r"unknown family 'fifo'; the families are accumulators, .*, sft, rl"):
+    with pytest.raises(InputError, match=r"unknown family 'fifo'; the families are accumulators, "):
         load_problems("written:fifo")

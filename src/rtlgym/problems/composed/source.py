@@ -14,14 +14,13 @@ from rtlgym.problems.composed.names import choose_names
 from rtlgym.problems.composed.prompt import Prompt, write_prompt
 from rtlgym.problems.composed.reference import write_reference
 from rtlgym.problems.composed.simulation import next_state, reset_state, settle
-from rtlgym.problems.composed.splits import is_withheld, split_of
+from rtlgym.problems.composed.splits import is_withheld, part_of, split_of
 from rtlgym.problems.families._choices import SeededRandom
-from rtlgym.problems.requests import NUMBER, Request
+from rtlgym.problems.requests import NUMBER, SPLITS, Request
 
-_SPLITS = ("train", "test")
-_ID = re.compile(rf"composed-({'|'.join(_SPLITS)})-({NUMBER})-(?!-)({NUMBER})")
+_ID = re.compile(rf"composed-({'|'.join(SPLITS)})-({NUMBER})-(?!-)({NUMBER})")
 _LARGEST_OF_EACH_LEVEL = (2, 4, 7, 12)
-_LEVELS = ("1", "2", "3", "4", "5")
+LEVELS = ("1", "2", "3", "4", "5")
 _MOST_MISSES = 3000
 _CYCLES_TO_SHOW_LIFE = 200
 
@@ -36,10 +35,9 @@ class Composition:
 
 def generate(request: Request) -> Iterator[Problem]:
     """The problems of the request's kinds and difficulties, in the order of their indexes, but for withheld ones."""
-    request.check(_SPLITS, "composed")
-    kinds, levels = request.chosen_families(list(KINDS)), request.chosen_difficulties(_LEVELS)
-    ids = _matching(f"composed-{request.split}-{request.seed}", request.split, kinds, levels)
-    return (_compose(id, *drawn).problem for id, drawn in islice(ids, request.count_or_default))
+    request.check(SPLITS, "composed")
+    kinds, levels = request.chosen_families(list(KINDS)), request.chosen_difficulties(LEVELS)
+    return islice(_matching(request, kinds, levels), request.count_or_default)
 
 
 def is_id(id: str) -> bool:
@@ -54,18 +52,17 @@ def composition_of(id: str) -> Composition:
     return _compose(id, *_draw(id, id.split("-")[1]))
 
 
-def _matching(
-    prefix: str, split: str, kinds: Sequence[str], levels: Sequence[str]
-) -> Iterator[tuple[str, tuple[str, Design]]]:
+def _matching(request: Request, kinds: Sequence[str], levels: Sequence[str]) -> Iterator[Problem]:
     last_match = 0
     for index in count():
-        id = f"{prefix}-{index}"
-        drawn = _draw(id, split) if pick_kind(SeededRandom(id)) in kinds else None
-        if drawn and _level(drawn[1]) in levels and not is_withheld(drawn[1]):
-            last_match = index
-            yield id, drawn
-        elif index - last_match > _MOST_MISSES:
+        if index - last_match > _MOST_MISSES:
             raise InputError(f"hardly any design of {', '.join(kinds)} has the difficulty {', '.join(levels)}")
+        id = f"composed-{request.split}-{request.seed}-{index}"
+        if pick_kind(SeededRandom(id)) in kinds:
+            kind, design = _draw(id, request.split)
+            if _level(design) in levels and part_of(design) in request.parts and not is_withheld(design):
+                last_match = index
+                yield _compose(id, kind, design).problem
 
 
 def _draw(id: str, split: str) -> tuple[str, Design]:
@@ -87,7 +84,7 @@ def _compose(id: str, kind: str, design: Design) -> Composition:
 
 
 def _level(design: Design) -> str:
-    return _LEVELS[bisect_left(_LARGEST_OF_EACH_LEVEL, design.size)]
+    return LEVELS[bisect_left(_LARGEST_OF_EACH_LEVEL, design.size)]
 
 
 def _is_lively(design: Design) -> bool:

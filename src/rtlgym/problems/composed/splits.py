@@ -9,7 +9,7 @@ from rtlgym.problems.families._choices import stable_hash
 WITHHELD = Path(__file__).with_name("withheld.txt")
 """Fingerprints, which `benchmarks/withhold.py` writes. They let a training run stay clean without the benchmarks."""
 
-_ONE_TEST_DESIGN_IN = 8
+_ONE_TEST_DESIGN_IN, _ONE_RL_DESIGN_IN = 8, 5
 
 
 def fingerprint(design: Design) -> str:
@@ -28,10 +28,16 @@ def fingerprint(design: Design) -> str:
 
 
 def split_of(design: Design) -> str:
-    """Single gates and flip-flops of one bit are too few to divide, so none is for testing."""
-    if (design.size <= 2 or design.title) and all(port.width == 1 for port in design.ports):
-        return "train"
-    return "train" if int(fingerprint(design), 16) % _ONE_TEST_DESIGN_IN else "test"
+    return "train" if _is_elementary(design) or int(fingerprint(design), 16) % _ONE_TEST_DESIGN_IN else "test"
+
+
+def part_of(design: Design) -> str:
+    return "sft" if _is_elementary(design) or int(fingerprint(design), 16) % _ONE_RL_DESIGN_IN else "rl"
+
+
+def _is_elementary(design: Design) -> bool:
+    """Single gates and flip-flops of one bit are too few to divide."""
+    return (design.size <= 2 or bool(design.title)) and all(port.width == 1 for port in design.ports)
 
 
 def is_withheld(design: Design) -> bool:

@@ -11,14 +11,12 @@ from pathlib import Path
 from rtlgym.errors import InputError
 from rtlgym.problem import DESIGN, CheckKind, Problem
 from rtlgym.problems.families._choices import SeededRandom, stable_hash
-from rtlgym.problems.requests import NUMBER, Request
+from rtlgym.problems.requests import NUMBER, SPLITS, Request
 from rtlgym.problems.written.variants import new_names, renamed, resized
 
 TOPICS = Path(__file__).with_name("topics")
 
-_SPLITS = ("train", "test")
-_PARTS = ("sft", "rl")
-_LEVELS = ("easy", "medium", "hard")
+LEVELS = ("easy", "medium", "hard")
 _ID = re.compile(rf"(written-[a-z0-9-]+)(?:\.(?:{NUMBER})\.(?![-0])(?:{NUMBER}))?")
 
 
@@ -34,7 +32,6 @@ class Original:
     """Always `model-written`."""
     split: str
     part: str
-    """`sft` or `rl`: two shares of a split with no design in common, so that RL can have what SFT never saw."""
     renamable: list[str]
     """The names that the prompt never uses as ordinary words."""
     widths: list[int]
@@ -49,14 +46,14 @@ def originals() -> dict[str, Original]:
 
 def generate(request: Request) -> Iterator[Problem]:
     """Each chosen problem once, in an order that the seed decides. A larger count goes on with rounds of variants."""
-    request.check(_SPLITS, "written")
+    request.check(SPLITS, "written")
     topics = sorted({original.family for original in originals().values()})
-    named, levels = set(request.chosen_families([*topics, *_PARTS])), request.chosen_difficulties(_LEVELS)
-    families, parts = named.intersection(topics) or topics, named.intersection(_PARTS) or _PARTS
+    families, levels = request.chosen_families(topics), request.chosen_difficulties(LEVELS)
     ids = [
         one.id
         for one in originals().values()
-        if one.split == request.split and one.family in families and one.part in parts and one.difficulty in levels
+        if one.split == request.split and one.part in request.parts
+        if one.family in families and one.difficulty in levels
     ]
     if not ids:
         raise InputError(f"no written problem of the {request.split} split has those families and difficulties")
