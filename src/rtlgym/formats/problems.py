@@ -8,7 +8,18 @@ from itertools import chain, islice
 from pathlib import Path
 
 from rtlgym.errors import InputError
-from rtlgym.formats import correctbench, cvdp, native, repository, rtllm, tables, training_sets, verilog_eval
+from rtlgym.formats import (
+    chipbench,
+    correctbench,
+    cvdp,
+    native,
+    repository,
+    rtl_opt,
+    rtllm,
+    tables,
+    training_sets,
+    verilog_eval,
+)
 from rtlgym.formats.exported import with_comparison
 from rtlgym.formats.extra_fields import COLUMN, with_extra_fields
 from rtlgym.formats.files import at_line
@@ -41,6 +52,10 @@ def read_problems(path: Path | str, ids: Sequence[str] = ()) -> list[Problem]:
 def _read_folder(folder: Path, ids: Sequence[str]) -> Iterable[Problem]:
     if _is_verilog_eval(folder):
         return verilog_eval.read_v2(folder)
+    if chipbench.data_sets(folder):
+        return chipbench.read(folder)
+    if rtl_opt.designs(folder):
+        return rtl_opt.read(folder)
     if rtllm.design_folders(folder):
         return rtllm.read(folder)
     inside = [path for path in sorted(folder.iterdir()) if _is_verilog_eval(path) or rtllm.design_folders(path)]
@@ -88,7 +103,7 @@ def _read_table(path: Path) -> Iterator[Problem]:
         yield problem
     if unverified:
         notice(f"Left out {unverified:,} rows of {path} whose `verified` is false.")
-    if not cvdp.recognises(first):
+    if not any(cvdp.recognises(row) for _, row in head):
         read = {*layout, *training_sets.OTHER_COLUMNS} if layout else {*native.Row.model_fields, *_OUR_COLUMNS}
         _report_ignored(path, {column for _, row in head for column, cell in row.items() if cell is not None}, read)
 
