@@ -104,6 +104,11 @@ def test_the_name_and_ports_are_read_from_a_header_or_a_list(prompt):
     assert list(map(str, prompted_ports(prompt, "gate"))) == ["input [1:0] a", "output y"]
 
 
+def test_the_widths_of_a_module_that_is_quoted_for_repair_are_not_demanded(choose):
+    buggy = adder("a + b", HEADER.replace("[3:0] y", "y"))
+    assert choose([buggy, *RIGHT], f"Fix this:\n{buggy}").sample == 1
+
+
 def test_the_command_ignores_the_reference_and_prints_a_line_for_each_problem(cli, tmp_path):
     problems = [
         {"id": "p", "prompt": PROMPT, "reference": f"{HEADER} assign y = a - b; endmodule"},

@@ -137,7 +137,6 @@ def _choose(problem: Problem, attempts: tuple[Attempt, ...], grader: Grader) -> 
     ranked = [attempt for attempt in ranked if attempt.merit[:2] == ranked[0].merit[:2]]
     selection = select(problem, [attempt.reply for attempt in ranked], context)
     chosen, groups = ranked[selection.sample], selection.groups
-    scope = context.parse(admission_scope, groups[0].answer.problem if groups else problem)
-    design = context.parse(design_file, chosen.reply, scope)
+    design = context.parse(design_file, chosen.reply, context.parse(admission_scope, problem))
     difference = disagreement(groups[0], groups[1], context) if len(groups) > 1 else []
     return Outcome(attempts, chosen, selection, design, difference)

@@ -10,9 +10,10 @@ from rtlgym.verilog.outline import outline
 TESTBENCH_TASK = "testbench"
 
 _REQUEST = (
-    "Write a Verilog testbench for the module {top}, which is specified below, and not the module itself. "
-    "Use only its ports. Print FAIL if an output is wrong and PASS if none is, and end with $finish."
+    "That is the specification of {top}. Do not write that module: write a Verilog testbench for it, which uses only "
+    "its ports. Print FAIL if an output is wrong and PASS if none is, and end with $finish."
 )
+"""It comes last, since a specification often ends by asking for the design."""
 
 
 def as_testbench_task(problem: Problem, mutants: Sequence[str] = ()) -> Problem:
@@ -21,8 +22,8 @@ def as_testbench_task(problem: Problem, mutants: Sequence[str] = ()) -> Problem:
     parts = outline(reference)
     top = next((unit for unit in parts.units if unit.name == problem.top), None)
     prompt, request = problem.prompt, _REQUEST.format(top=problem.top)
-    if top and prompt.strip() and not prompt.startswith(request):
-        prompt = f"{request}\n\n{with_interface(prompt.strip(), parts, top)}"
+    if top and prompt.strip() and not prompt.endswith(request):
+        prompt = f"{with_interface(prompt.strip(), parts, top)}\n\n{request}"
     return replace(
         problem,
         prompt=prompt,

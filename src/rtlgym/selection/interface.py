@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rtlgym.verilog.outline import outline
 from rtlgym.verilog.ports import Port, elaborate_ports
@@ -11,6 +12,7 @@ from rtlgym.verilog.syntax import Source
 _NAME = r"[`'\"*]*([A-Za-z_][\w$]*)"
 _NAMED = re.compile(rf"\bmodule(?:,? (?:named|called)| name(?: is|:))\s+{_NAME}", re.IGNORECASE)
 _MENTIONED = re.compile(r"\bmodule\s+(?:([A-Za-z_][\w$]*)\s*[(#]|[`'\"]([A-Za-z_][\w$]*)[`'\"])")
+_LOGIC = re.compile(r"\b(assign|always)\b.*endmodule$", re.DOTALL)
 _BITS = r"(?P<bits>\d{1,6}) bits?"
 _LISTED = [
     re.compile(rf"^[ \t]*[-*] +{form}[ \t]*$", re.MULTILINE)
@@ -36,11 +38,13 @@ def prompted_ports(prompt: str, top: str | None) -> list[Port]:
         return [Port(found["name"], found["way"], int(found["bits"] or 0)) for found in listed]
     for quoted in reversed(list(re.finditer(rf"\bmodule\s+{re.escape(top)}\s*[(#]", prompt))):
         # A header in a sentence ends with its ports, and no semicolon.
-        rest = prompt[quoted.start() :]
-        for header in (*(unit.header for unit in outline(rest).units[:1]), rest.partition(").")[0] + ");"):
+        units = outline(rest := prompt[quoted.start() :]).units[:1]
+        for header in (*(unit.header for unit in units), rest.partition(").")[0] + ");"):
             if not (source := Source(f"{header}\nendmodule")).errors():
                 ports = elaborate_ports(source, top) or ()
-                return [port for port in ports if port.direction != "inout"]
+                # A module that is quoted with its logic is there to be changed, and its widths may be the bug.
+                is_whole = any(_LOGIC.search(unit.text) for unit in units)
+                return [replace(p, width=0) if is_whole else p for p in ports if p.direction != "inout"]
     return []
 
 
@@ -51,6 +55,7 @@ def port_faults(asked: Sequence[Port], ports: Sequence[Port], prompt: str) -> li
         other = found.get(port.name)
         if not other or other.direction != port.direction or port.width not in (0, other.width):
             faults.append(f"expected `{port}`, found {f'`{other}`' if other else 'none'}")
+    faults += ["it has no output"] * all(port.direction == "input" for port in ports)
     words = set(re.findall(r"[\w$]+", prompt))
     extra = [port for port in ports if asked and port.direction == "input" and port.name not in words]
     return faults + [f"the specification has no `{port.name}`" for port in extra]
