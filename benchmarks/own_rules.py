@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 from rtlgym import Grader
-from rtlgym.formats import chipbench, rtllm
+from rtlgym.formats import rtllm
 from rtlgym.formats.files import read_jsonl, read_text
 from rtlgym.formats.problems import read_problems
 from rtlgym.formats.replies import code_blocks
@@ -122,7 +122,7 @@ def rows(data: Path) -> Iterator[Row]:
     yield from designs("RTLLM", read_problems(data / "rtllm"), partial(rtllm_rule, folders), "01xz")
     for name, part in (("generation", "Verilog Gen"), ("debugging", "Verilog Debugging")):
         folder = data / "chipbench" / part
-        yield from designs(f"ChipBench {name}", list(chipbench.read(folder)), partial(v2_rule, folder))
+        yield from designs(f"ChipBench {name}", read_problems(folder), partial(v2_rule, folder))
 
 
 def passes(column: str, grader: Grader, row: Row) -> list[bool]:

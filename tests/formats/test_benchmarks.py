@@ -156,3 +156,11 @@ def test_without_a_network_the_command_says_what_to_do(mirror, cli):
     assert failed.returncode == 2
     assert "RTLGYM_MIRROR" in failed.stderr
     assert "Traceback" not in failed.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "copy", "count"), [("chipbench-generation", "chipbench", 45), ("rtl-opt", "rtl-opt", 40)]
+)
+def test_a_copy_has_the_pinned_content_and_is_read_by_name(mirror, data, name, copy, count):
+    serve(mirror, name, archive(tree(data / copy)))
+    assert len(load_problems(name)) == count

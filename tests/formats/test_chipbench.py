@@ -2,7 +2,6 @@
 
 import pytest
 
-from rtlgym.formats import chipbench
 from rtlgym.formats.problems import read_problems
 from rtlgym.grading.settings import GraderSettings
 from rtlgym.problem import DESIGN
@@ -70,14 +69,14 @@ def test_a_module_with_the_bug_to_find_is_not_supplied(tmp_path, grader):
 def test_debugging_sets_get_ids_of_their_own(tmp_path):
     for folder in ("Verilog Gen/dataset_cpu_ip", "Verilog Debugging/dataset_debug_one_shot_timing"):
         write(tmp_path / folder, TOP.format("RefModule", "assign y = ~a;"))
-    assert [(problem.id, problem.category) for problem in chipbench.read(tmp_path)] == [
+    assert [(problem.id, problem.category) for problem in read_problems(tmp_path)] == [
         ("Prob001_flip-debug_one_shot_timing", "debug_one_shot_timing"),
         ("Prob001_flip", "cpu_ip"),
     ]
 
 
 def test_the_generation_references_pass(data, grader):
-    problems = list(chipbench.read(data / "chipbench" / "Verilog Gen"))
+    problems = read_problems(data / "chipbench" / "Verilog Gen")
     verdicts = grader.grade_many((problem, problem.reference[DESIGN]) for problem in problems)
     failed = {
         problem.id: verdict.status for problem, verdict in zip(problems, verdicts, strict=True) if not verdict.passed

@@ -2,6 +2,7 @@ import pytest
 
 from rtlgym.errors import InputError
 from rtlgym.formats import rtl_opt
+from rtlgym.formats.problems import read_problems
 
 DOUBLE = "module {}(input [3:0] a, output [4:0] y); assign y = {}; endmodule\n"
 
@@ -17,7 +18,7 @@ def write(folder, expert="double_ref"):
 
 def test_the_model_sees_the_design_and_is_compared_with_the_experts_version(tmp_path, grader):
     write(tmp_path)
-    [problem] = rtl_opt.read(tmp_path)
+    [problem] = read_problems(tmp_path)
     assert problem.context == {"double.v": DOUBLE.format("double", "a + a")}
     assert problem.reference == {"double.v": DOUBLE.format("double", "a << 1")}
     assert grader.grade(problem, DOUBLE.format("double", "{a, 1'b0}")).passed
@@ -27,4 +28,10 @@ def test_the_model_sees_the_design_and_is_compared_with_the_experts_version(tmp_
 def test_a_file_without_its_module_is_named(tmp_path):
     write(tmp_path, expert="other")
     with pytest.raises(InputError, match=r"double_ref\.v: .* module double_ref"):
-        list(rtl_opt.read(tmp_path))
+        read_problems(tmp_path)
+
+
+def test_one_such_pair_in_a_tree_of_other_folders_is_not_the_benchmark(tmp_path):
+    write(tmp_path)
+    (tmp_path / "benchmark" / "uart").mkdir()
+    assert not rtl_opt.designs(tmp_path)

@@ -23,11 +23,15 @@ _INPUT_LIMITS = {f"divider_{bits}bit": ("B != 0",) for bits in (4, 8, 16, 32)}
 
 
 def designs(folder: Path) -> list[tuple[Path, Path]]:
-    """The file of each design and of the expert's version, in the whole repository or in its `benchmark` folder."""
+    """The file of each design and of the expert's version, in the whole repository or in its `benchmark` folder.
+
+    A user's own tree may hold such a pair too, so most of the folders must be pairs.
+    """
     home = folder / "benchmark" if (folder / "benchmark").is_dir() else folder
-    experts = sorted(path for path in home.glob("*_ref/") if not path.name.startswith("."))
-    pairs = [(_source(home / expert.name.removesuffix("_ref")), _source(expert)) for expert in experts]
-    return [(original, expert) for original, expert in pairs if original and expert]
+    folders = sorted(path for path in home.glob("*/") if not path.name.startswith("."))
+    found = ((_source(path), _source(path.with_name(f"{path.name}_ref"))) for path in folders)
+    pairs = [(original, expert) for original, expert in found if original and expert]
+    return pairs if 3 * len(pairs) > len(folders) else []
 
 
 def read(folder: Path) -> Iterator[Problem]:

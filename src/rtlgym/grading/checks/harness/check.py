@@ -19,6 +19,7 @@ from rtlgym.grading.checks.harness.synthesis import yosys_for
 from rtlgym.grading.checks.harness.toolchain import inside_files, toolchain
 from rtlgym.grading.checks.harness.verdict import verdict_of
 from rtlgym.grading.context import GradingContext
+from rtlgym.grading.settings import SimulatorName
 from rtlgym.problem import Problem
 from rtlgym.tools import docker, harness_python, verilator, yosys
 from rtlgym.verdict import Stage, Status, Verdict
@@ -60,6 +61,9 @@ class HarnessCheck(DesignCheck):
 
     def judge(self, problem: Problem, submission: Design, context: GradingContext, seed: int = 0) -> Verdict:
         """`seed` seeds every source of chance in the harness."""
+        return replace(self._verdict(problem, submission, context, seed), simulator=SimulatorName.ICARUS)
+
+    def _verdict(self, problem: Problem, submission: Design, context: GradingContext, seed: int) -> Verdict:
         if context.docker:
             return compose.judge(problem, submission, context)
         verdict = judge_record(problem, runner_for(problem, context).run(submission.files, seed), context, seed)

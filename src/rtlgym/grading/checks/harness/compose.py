@@ -22,7 +22,7 @@ from rtlgym.grading.admission.design import Design
 from rtlgym.grading.admission.mute import ENDED_TEXT
 from rtlgym.grading.checks.harness.faults import MESSAGE_CHARS, shortened
 from rtlgym.grading.context import BrokenProblem, GradingContext
-from rtlgym.grading.simulators.simulation import compile_alone
+from rtlgym.grading.simulators.compilation import compile_alone
 from rtlgym.problem import Problem
 from rtlgym.tools import docker
 from rtlgym.verdict import Stage, Status, Verdict

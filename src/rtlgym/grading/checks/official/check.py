@@ -1,5 +1,7 @@
 """The check of the `official` protocol. None of our rules for a design applies, so only the sandbox holds it."""
 
+from dataclasses import replace
+
 from rtlgym.errors import InputError
 from rtlgym.grading.admission.design import Code, Submission
 from rtlgym.grading.checks import Check, check_of
@@ -7,6 +9,7 @@ from rtlgym.grading.checks.official import cvdp_rule
 from rtlgym.grading.checks.official.icarus_rules import ICARUS_RULES
 from rtlgym.grading.checks.official.reply_files import reply_files
 from rtlgym.grading.context import GradingContext
+from rtlgym.grading.settings import SimulatorName
 from rtlgym.problem import CheckKind, Problem
 from rtlgym.tools.worker import WorkerFailed
 from rtlgym.verdict import Stage, Status, Verdict
@@ -32,9 +35,11 @@ class OfficialCheck(Check[Submission]):
     def judge(self, problem: Problem, submission: Submission, context: GradingContext, seed: int = 0) -> Verdict:
         assert problem.official is not None
         if problem.check is CheckKind.HARNESS:
-            return cvdp_rule.judge(problem, submission.files, context, seed)
-        [answer] = submission.files.values()
-        return ICARUS_RULES[problem.official.rule].judge(answer, problem.official.files, context)
+            verdict = cvdp_rule.judge(problem, submission.files, context, seed)
+        else:
+            [answer] = submission.files.values()
+            verdict = ICARUS_RULES[problem.official.rule].judge(answer, problem.official.files, context)
+        return replace(verdict, simulator=SimulatorName.ICARUS)
 
     def required_names(self, problem: Problem, context: GradingContext) -> set[str]:
         return check_of(problem.check).required_names(problem, context)
