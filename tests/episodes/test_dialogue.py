@@ -36,7 +36,7 @@ def test_a_repair_episode_shows_each_failure_and_ends_at_the_pass(grader):
     episode = converse(grader, [GATE("& c &"), GATE("|"), GATE("&")], EpisodeSettings(5)).episode()
     assert [verdict.status for verdict in episode.verdicts] == ["compile_error", "mismatch", "passed"]
     assert [turn.trained for turn in episode.turns] == [False, True] * 3
-    assert "`c'" in episode.turns[2].text
+    assert "identifier 'c'" in episode.turns[2].text
     assert all(word in episode.turns[4].text for word in ("a=", "b=", "y is 1, expected 0"))
     assert episode.to_dict()["completion"] == GATE("&")
 

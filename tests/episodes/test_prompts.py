@@ -1,6 +1,6 @@
 from rtlgym.episodes.prompts import prompt_turns, reference_reply
 from rtlgym.episodes.settings import EpisodeSettings
-from rtlgym.problem import DESIGN, Problem
+from rtlgym.problem import DESIGN, CheckKind, Problem
 from rtlgym.problems.generate import generate
 
 
@@ -44,6 +44,7 @@ def test_the_grader_finds_each_file_in_the_reply_to_a_problem_with_several_targe
 
 def test_a_problem_with_no_reference_has_no_reply_to_imitate():
     assert reference_reply(Problem("p", "Build it.")) is None
+    assert reference_reply(Problem("p", "Test it.", CheckKind.MUTATION, reference={DESIGN: "SECRET"})) is None
     assert reference_reply(Problem("p", "Build it.", reference={DESIGN: " \n"})) is None
 
 

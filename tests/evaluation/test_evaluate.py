@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from tiny_models import RIGHT, WRONG, save_tiny_model, write_inverters
+from tiny_models import INVERTER, RIGHT, WRONG, save_tiny_model, write_inverters
 
 from rtlgym.errors import InputError
 from rtlgym.evaluation.evaluate import choose_problems, evaluate_answers, evaluate_policy
@@ -129,3 +129,28 @@ def test_a_model_whose_template_opens_the_thought_answers_only_after_it(
         summary = evaluate_policy(choose_problems(settings, grader), model, settings, tmp_path / name, grader)
         scores[name] = summary["pass@1"]
     assert scores == {"cut": 0, "off": 1, "budget": 1}
+
+
+def test_the_selected_score_is_that_of_each_problems_majority_and_can_be_added_later(inverters, tmp_path, grader):
+    given = {"p0": [WRONG, RIGHT, RIGHT], "p1": [RIGHT, WRONG, WRONG], "p2": ["no idea", "none", RIGHT]}
+    rows = [{"id": id, "completion": text} for id, texts in given.items() for text in texts]
+    (path := tmp_path / "answers.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    settings = EvalSettings(problems=inverters, ids=("p0", "p1", "p2", "p3"))
+    assert "selected_pass@1" not in evaluate_answers(path, settings, tmp_path / "out", grader)
+    summary = evaluate_answers(path, replace(settings, select=True), tmp_path / "out", grader)
+    assert (summary["pass@1"], summary["selected_pass@1"]) == (pytest.approx(1 / 3), 2 / 4)
+    with pytest.raises(InputError, match="--max-turns"):
+        replace(settings, select=True, max_turns=2)
+
+
+def test_testbenches_are_scored_by_the_mutants_that_they_catch(tmp_path, grader):
+    mutants = [INVERTER.replace("~a", value) for value in ("1'b0", "1'b1")]
+    row = {"id": "t", "prompt": "Invert top(a,y)", "task": "testbench", "reference": INVERTER, "mutants": mutants}
+    (tmp_path / "problems.jsonl").write_text(json.dumps(row))
+    bench = 'module tb; wire y; top t(.a(1\'b0), .y(y)); initial #1 $display("%s", {} ? "PASS" : "FAIL"); endmodule'
+    rows = [{"id": "t", "completion": bench.format(check)} for check in ("y === 1", "y === 0")]
+    (path := tmp_path / "answers.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    settings = EvalSettings(problems=str(tmp_path / "problems.jsonl"), select=True)
+    summary = evaluate_answers(path, settings, tmp_path / "out", grader)
+    assert (summary["mutants_caught"], "selected_pass@1" in summary) == (0.25, False)
+    assert summary["failures"] == {"misses a bug": 1, "fails a correct design": 1}

@@ -34,6 +34,9 @@ def evaluate(
     tasks: sampling.Tasks = None,
     max_turns: options.MaxTurns = None,
     agent: options.Agent = False,
+    select: Annotated[
+        bool, typer.Option("--select", help="Also score the one sample that `rtlgym select` chooses for each problem.")
+    ] = False,
     backend: sampling.Backend = EvalSettings.backend,
     renderer_name: sampling.RendererName = None,
     base_url: sampling.BaseUrl = None,

@@ -32,7 +32,6 @@ class Dialogue:
             self._turns.append(Turn("assistant", hint))
         self._verdicts: list[Verdict] = []
         self._answer = ""
-        self._grader: Grader | None = None
         self._stop_reason: StopReason | None = None
 
     @property
@@ -47,7 +46,7 @@ class Dialogue:
     def react(self, reply: Reply, grader: Grader) -> None:
         """Take the policy's reply, and either end the episode or add what the policy sees next."""
         if reply.stop_reason is StopReason.CONTEXT_FULL:
-            self.stop()
+            self._stop(grader)
             return
         last = self._turns[-1]
         text = (last.text if last.role == "assistant" else "") + reply.text
@@ -57,7 +56,7 @@ class Dialogue:
         sampled = Turn("assistant", reply.text, True, reply.tokens, reply.forced, reply.logprobs, reply.prompt_tokens)
         self._turns.append(replace(sampled, calls=calls, token_count=reply.token_count))
 
-        self._answer, self._grader = text, grader
+        self._answer = text
         if self._workspace:
             self._answer, response = self._workspace.act(text, grader, calls)
         else:
@@ -67,19 +66,19 @@ class Dialogue:
             response = [repair_request(self.problem, verdict, cut_off)] if failed else None
 
         if response is None or self._settings.max_turns == 1:
-            self._end(reply.stop_reason)
+            self._end(grader, reply.stop_reason)
         elif sum(turn.trained for turn in self._turns) == self._settings.max_turns:
-            self._end(StopReason.MAX_TURNS if reply.stop_reason is StopReason.FINISHED else reply.stop_reason)
+            self._end(grader, StopReason.MAX_TURNS if reply.stop_reason is StopReason.FINISHED else reply.stop_reason)
         else:
             self._turns.append(Turn("user", "\n\n".join(response), results=tuple(response) if calls else ()))
 
     async def react_async(self, reply: Reply, grader: Grader) -> None:
         await asyncio.wrap_future(grader.submit(lambda: self.react(reply, grader)))
 
-    def stop(self) -> None:
+    def _stop(self, grader: Grader) -> None:
         """The conversation no longer fits the model. If a hint is to blame, the episode goes on without it."""
         if any(turn.trained for turn in self._turns):
-            self._end(StopReason.CONTEXT_FULL)
+            self._end(grader, StopReason.CONTEXT_FULL)
         elif self._turns[-1].role != "assistant":
             raise ValueError(f"the prompt of {self.problem.id} does not fit, and was not refused in time")
         self._turns.pop()
@@ -88,9 +87,8 @@ class Dialogue:
         assert self._stop_reason is not None
         return Episode(self.problem.id, tuple(self._turns), tuple(self._verdicts), self._stop_reason, self._answer)
 
-    def _end(self, reason: StopReason) -> None:
+    def _end(self, grader: Grader, reason: StopReason) -> None:
         """An agent never sees the hidden test's verdict, so its files are graded once, as they stand now."""
         if self._workspace:
-            assert self._grader is not None
-            self._verdicts.append(self._grader.grade(self.problem, self._answer))
+            self._verdicts.append(grader.grade(self.problem, self._answer))
         self._stop_reason = reason

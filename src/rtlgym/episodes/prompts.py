@@ -8,7 +8,7 @@ import re
 from rtlgym.episode import Turn
 from rtlgym.episodes.settings import ONE_TURN, PROMPT_FIELD, EpisodeSettings
 from rtlgym.policies.policy import Conversation
-from rtlgym.problem import DESIGN, Problem
+from rtlgym.problem import DESIGN, CheckKind, Problem
 from rtlgym.verdict import Verdict
 
 
@@ -44,6 +44,8 @@ def reference_reply(problem: Problem) -> str | None:
     """The problem's own reply, or else its reference in the form that `prompt_turns` asks for, or None."""
     if problem.reply:
         return problem.reply
+    if problem.check is CheckKind.MUTATION:  # The reply is a testbench, and the reference stays hidden.
+        return None
     files = {name: text for name in problem.targets if (text := problem.reference.get(name, "")).strip()}
     titled = len(problem.targets) > 1
     return "\n\n".join(f"{name}\n" * titled + _fenced(text, "verilog") for name, text in files.items()) or None

@@ -15,6 +15,7 @@ from rtlgym.episodes.rollout import check_prompts
 from rtlgym.errors import InputError
 from rtlgym.evaluation.samples import episode_of_answer, sample_episodes
 from rtlgym.evaluation.scores import summarise
+from rtlgym.evaluation.selected import selected_score
 from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.formats.answers import read_answers
 from rtlgym.grading.grader import Grader
@@ -59,7 +60,7 @@ def evaluate_policy(
         done = _resume(run, repeated)
         episodes = sample_episodes(repeated, policy, grader, settings.sampling, settings.episode_settings, done)
         _record(run, repeated, episodes, done)
-        summary = summarise(problems, run.rollouts, samples, settings.protocol)
+        summary = _summary(problems, run, settings, grader, samples)
         if settings.base_url:
             summary["omitted"] = sorted(omitted.union(getattr(policy, "omitted", None) or ()))
         run.write_summary(summary)
@@ -107,8 +108,15 @@ def evaluate_answers(path: Path, settings: EvalSettings, folder: Path, grader: G
         _record(
             run, answered, ((index, episode_of_answer(*answer, verdict)) for (index, answer), verdict in verdicts), done
         )
-        run.write_summary(summary := summarise(problems, run.rollouts, protocol=settings.protocol))
+        run.write_summary(summary := _summary(problems, run, settings, grader))
         return summary
+
+
+def _summary(
+    problems: Sequence[Problem], run: Run, settings: EvalSettings, grader: Grader, planned: int | None = None
+) -> dict[str, Any]:
+    summary = summarise(problems, run.rollouts, planned, settings.protocol)
+    return summary | (selected_score(problems, run, grader) if settings.select and not summary["incomplete"] else {})
 
 
 def _answers_hash(answers: Iterable[tuple[Problem, str]]) -> str:

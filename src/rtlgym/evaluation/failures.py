@@ -28,6 +28,11 @@ _BY_PATTERN = {
     "unknown_value": "x on an output",
     "logic": "wrong logic",
 }
+_BY_FEEDBACK = {
+    "The testbench accepts the correct designs": "misses a bug",
+    "The testbench fails a correct design": "fails a correct design",
+    "On a correct design, the testbench prints no": "no PASS line",
+}
 # The words of Icarus and of the parser.
 _BY_MESSAGE = {
     "unknown module": r"Unknown module type",
@@ -50,7 +55,12 @@ def cause_of(row: Mapping[str, Any]) -> str | None:
     if status == Status.COMPILE_ERROR:
         return "wrong ports" if row["stage"] == Stage.PORTS else _compile_cause(row["feedback"], row["messages"])
     if status == Status.MISMATCH:
-        return _BY_PATTERN[row["mismatch"].get("pattern", "logic")] if row["mismatch"] else "failed checks"
+        if row["mismatch"]:
+            return _BY_PATTERN[row["mismatch"].get("pattern", "logic")]
+        return next(
+            (cause for start, cause in _BY_FEEDBACK.items() if row.get("feedback", "").startswith(start)),
+            "failed checks",
+        )
     return _BY_STATUS[status]
 
 

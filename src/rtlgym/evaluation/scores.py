@@ -16,7 +16,7 @@ from rtlgym.evaluation.failures import cause_of
 from rtlgym.evaluation.intervals import share_interval
 from rtlgym.grading.checks.official import repairs_under
 from rtlgym.grading.settings import Protocol
-from rtlgym.problem import Problem
+from rtlgym.problem import CheckKind, Problem
 from rtlgym.verdict import Stage, Status
 
 _KS = (1, 5, 10, 20, 50, 100)
@@ -35,6 +35,8 @@ class Tally:
     passed: int = 0
     compiled: int = 0
     cut_off: int = 0
+    check_shares: float = 0
+    """The sum of each sample's share of checks passed."""
     tokens: int = 0
     counted: int = 0
     """The samples whose tokens are known."""
@@ -44,6 +46,7 @@ class Tally:
         self.passed += row["passed"]
         self.compiled += row["stage"] == Stage.TEST
         self.cut_off += row["stop_reason"] == StopReason.MAX_TOKENS
+        self.check_shares += row["checks_passed"] / row["checks_total"] if row.get("checks_total") else 0
         self.tokens += row.get("tokens", 0)
         self.counted += "tokens" in row
 
@@ -88,6 +91,8 @@ def summarise(
         "by_category": split_by(lambda problem: problem.category or problem.family),
         "by_difficulty": split_by(lambda problem: problem.difficulty),
     }
+    if testbenches := [tallies[problem.id] for problem in problems if problem.check is CheckKind.MUTATION]:
+        summary["mutants_caught"] = fmean(t.check_shares / (planned or t.samples or 1) for t in testbenches)
     if proofs:
         summary["proofs"] = dict(proofs.most_common())
     if planned and missing:

@@ -18,7 +18,7 @@ _TEMPERATURE_FOR_SEVERAL = 0.8
 
 @dataclass(frozen=True, kw_only=True)
 class EvalSettings(Settings):
-    free_on_resume: ClassVar = ("problems", "base_url", "concurrency", "retries", "server_timeout")
+    free_on_resume: ClassVar = ("problems", "base_url", "concurrency", "retries", "server_timeout", "select")
     """The settings that change no sample. A fingerprint stands in for the path of the problems."""
 
     split: Split = "test"
@@ -34,6 +34,7 @@ class EvalSettings(Settings):
     tasks: tuple[str, ...] = ()
     max_turns: int | None = None
     agent: bool = False
+    select: bool = False
     strict: bool = False
     simulator: str = SimulatorName.ICARUS
     protocol: str = Protocol.RTLGYM
@@ -54,6 +55,8 @@ class EvalSettings(Settings):
         check_sampling(self.max_tokens, self.top_p, self.thinking_budget)
         check_template(self.prompt_template)
         self.grader_settings()
+        if self.select and (self.max_turns or 1) > 1 and not self.agent:
+            raise InputError("--select chooses with no sight of the test, and --max-turns shows the model its feedback")
         if self.extra_body and not self.base_url:
             raise InputError("--extra-body is for an OpenAI-compatible server; give its --base-url")
         if self.base_url and self.backend == "tinker":

@@ -13,6 +13,12 @@ def describe(summary: Mapping[str, Any]) -> str:
         f"{name:<9}{summary[name]:6.1%}  (95% interval {low:.1%} to {high:.1%})"
         for name, (low, high) in summary["intervals"].items()
     ]
+    if "selected_pass@1" in summary:
+        lines.append(
+            f"selected {summary['selected_pass@1']:6.1%}  (one sample chosen by agreement, with no test; not pass@1)"
+        )
+    if "mutants_caught" in summary:
+        lines.append(f"mutants caught: {summary['mutants_caught']:.1%}")
     lines.append(
         f"{summary['problems']} problems, {summary['samples']} samples: "
         f"{summary['compiled']:.0%} compile, {summary['cut_off']:.0%} were cut off."

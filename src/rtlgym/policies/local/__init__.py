@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from rtlgym.errors import SetupError
+from rtlgym.tools.cores import tame_threads
 
 if TYPE_CHECKING:
     from rtlgym.policies.local.model import LocalModel
@@ -17,6 +18,7 @@ os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+tame_threads()
 # peft imports bitsandbytes if it is there, which on some CPUs reports "Failed to load" for a kernel it can do without.
 logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 

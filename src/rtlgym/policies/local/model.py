@@ -1,7 +1,7 @@
 """The policy of a local model. Its weights load on first use, so that bad input is refused before that wait."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from rtlgym.policies.local.chat import ChatTemplate
 from rtlgym.policies.local.loading import load_config, load_network, load_tokenizer
 from rtlgym.policies.local.location import Weights
 from rtlgym.policies.local.merging import merged
-from rtlgym.policies.local.sampling import Ended, sample
+from rtlgym.policies.local.sampling import sample
 from rtlgym.policies.policy import Conversation, Reply, Sampling
 from rtlgym.policies.token_replies import Drawn, Draws, Request, draw_replies
 
@@ -54,13 +54,9 @@ class LocalModel:
 
     def draw(self, requests: Sequence[Request], sampling: Sampling) -> Draws:
         stops = self.stop_tokens()
-        with closing(self.write(requests, sampling)) as written:
-            yield from (Drawn(index, tokens, tokens[-1] not in stops) for index, tokens in written)
-
-    def write(self, requests: Sequence[Request], sampling: Sampling) -> Ended:
-        stops = self.stop_tokens()
         with _for_sampling(self.network, sampling.seed) as network:
-            yield from sample(network, requests, sampling.temperature, stops, sampling.top_p)
+            for index, tokens in sample(network, requests, sampling.temperature, stops, sampling.top_p):
+                yield Drawn(index, tokens, cut_off=tokens[-1] not in stops)
 
 
 @contextmanager

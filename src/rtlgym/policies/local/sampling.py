@@ -17,7 +17,7 @@ from rtlgym.policies.local.kv_cache import KeyValueCache, can_share_prefixes
 from rtlgym.policies.token_replies import Request
 from rtlgym.progress import progress
 
-Ended = Generator[tuple[int, Tokens], None, None]
+_Replies = Generator[tuple[int, Tokens], None, None]
 """Replies as they end, each with the index of its request."""
 
 _CPU_CACHE_BYTES = 2 << 30
@@ -26,7 +26,7 @@ _CPU_CACHE_BYTES = 2 << 30
 @torch.no_grad()
 def sample(
     network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int], top_p: float = 1.0
-) -> Ended:
+) -> _Replies:
     """One reply for each request, with its stop token if it wrote one."""
     draw = _sample_shared if can_share_prefixes(network.config) else _sample_stock
     order = sorted(range(len(requests)), key=lambda index: len(requests[index].prompt))
@@ -67,7 +67,7 @@ def _batches(network: Any, requests: Sequence[Request]) -> Iterator[Sequence[Req
 
 def _sample_shared(
     network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int], top_p: float
-) -> Ended:
+) -> _Replies:
     prompts = {prompt: row for row, prompt in enumerate(dict.fromkeys(request.prompt for request in requests))}
     width, limit = max(map(len, prompts)), max(request.limit for request in requests)
     layers = [KeyValueCache(len(requests), width, limit) for _ in range(network.config.num_hidden_layers)]
@@ -133,7 +133,7 @@ def _assign_rows(branches: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 def _sample_stock(
     network: Any, requests: Sequence[Request], temperature: float, stops: Collection[int], top_p: float
-) -> Ended:
+) -> _Replies:
     """One `generate` call for each limit, and also for each length of prompt if the model cannot take padding."""
     pads = {"attention_mask", "position_ids"} <= inspect.signature(network.forward).parameters.keys()
     groups: dict[tuple[int, int], list[int]] = defaultdict(list)
