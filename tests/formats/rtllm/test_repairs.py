@@ -1,4 +1,5 @@
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -28,14 +29,13 @@ def answers(kind):
     ]
 
 
-@pytest.fixture(scope="module")
-def problems(data):
-    return {problem.id: problem for problem in read_problems(data / "rtllm")}
-
-
 def passing(grader, problems, answer):
     verdicts = grader.grade_many((problem, answer(problem)) for problem in problems.values())
     return [name for name, verdict in zip(problems, verdicts, strict=True) if verdict.passed]
+
+
+def test_every_design_has_a_right_answer_and_a_wrong_one(problems):
+    assert {name for name, entry in ANSWERS.items() if entry.get("right") and entry.get("wrong")} == set(problems)
 
 
 def test_all_fifty_references_pass(grader, problems):
@@ -73,14 +73,13 @@ def test_logic_between_an_input_and_its_register_changes_no_verdict(grader, prob
     connections = ", ".join(f".{port.name}({port.name}{'___' if port in data else ''})" for port in ports)
     header = f"module {problem.top} #(parameter NUM_DIV = 6) ({', '.join(map(str, ports))});"
     wrapped = f"{rename(reference, {problem.top: 'core'})}\n{header}\n{logic}core inner ({connections});\nendmodule"
-    assert grader.grade(problem, wrapped).passed
+    assert grader.grade(replace(problem, second_testbench=None, parameter_values=()), wrapped).passed
 
 
-def test_every_repair_is_made_is_documented_and_has_answers(problems):
-    docs = (Path(__file__).parents[3] / "docs" / "benchmarks.md").read_text().splitlines()
+def test_every_repair_is_made_and_documented(problems):
+    docs = (Path(__file__).parents[3] / "docs" / "rtllm.md").read_text().splitlines()
     for name, repairs in REPAIRS.items():
         assert problems[name].repairs == tuple(repair["name"] for repair in repairs)
-        assert name in ANSWERS
         for repair in repairs:
             assert any(f"`{name}`" in line and f"`{repair['name']}`" in line for line in docs), repair["name"]
 
@@ -96,8 +95,8 @@ def test_a_description_that_no_longer_has_the_fault_needs_no_repair():
     assert "module-name" not in repaired("freq_divbyeven", "Name: freq_divbyeven", "freq_divbyeven uut")[1]
 
 
-def test_a_repair_is_made_whole_or_not_at_all():
-    assert repaired("adder_16bit", "", "Cin = 0;") == ("Cin = 0;", ())
+def test_a_repair_is_made_whole_or_not_at_all(problems):
+    assert repaired("adder_16bit", problems["adder_16bit"].prompt, "Cin = 0;") == ("Cin = 0;", ())
 
 
 @given(st.lists(st.text(" \t\n", max_size=3), min_size=7, max_size=7))

@@ -1,6 +1,7 @@
 """RTLLM v2: a folder for each design, with its description, its testbench, a reference and any data files.
 
-The testbench judges, after the repairs in `repairs.toml`. The description is never changed.
+The testbench judges, after the repairs in `repairs.toml`. A design must then meet `requirements.toml` too. The
+description is never changed.
 """
 
 from collections.abc import Iterator
@@ -11,7 +12,8 @@ from pyslang.syntax import SyntaxKind
 from rtlgym.errors import InputError
 from rtlgym.formats.files import read_text
 from rtlgym.formats.rtllm.repairs import repaired
-from rtlgym.problem import DESIGN, TESTBENCH, CheckKind, Problem
+from rtlgym.formats.rtllm.requirements import with_requirements
+from rtlgym.problem import DESIGN, TESTBENCH, CheckKind, OfficialTest, Problem
 from rtlgym.verilog.names import rename, top_modules
 from rtlgym.verilog.syntax import Source, find_all
 
@@ -36,7 +38,7 @@ def design_folders(folder: Path) -> list[Path]:
 
 
 def read(folder: Path) -> Iterator[Problem]:
-    return map(_problem, design_folders(folder))
+    return (with_requirements(_problem(design)) for design in design_folders(folder))
 
 
 def _problem(folder: Path) -> Problem:
@@ -45,7 +47,8 @@ def _problem(folder: Path) -> Problem:
     description, original = read_text(folder / _DESCRIPTION), read_text(folder / _TESTBENCH)
     testbench, repairs = repaired(name, description, original)
     top, alias = _tested_module(testbench, folder), _tested_module(original, folder)
-    data = [file for file in sorted(folder.iterdir()) if f'"{file.name}"' in testbench]
+    published, compile_repairs = repaired(name, description, original, official=True)
+    data = {file.name: read_text(file) for file in sorted(folder.iterdir()) if f'"{file.name}"' in testbench}
     is_sorted = place.parent.parent.name in _CATEGORIES
     return Problem(
         id=name,
@@ -53,7 +56,8 @@ def _problem(folder: Path) -> Problem:
         check=CheckKind.TESTBENCH,
         top=top,
         top_alias=alias if alias != top else None,
-        hidden={TESTBENCH: testbench, **{file.name: read_text(file) for file in data}},
+        hidden={TESTBENCH: testbench, **data},
+        official=OfficialTest("rtllm", {_TESTBENCH: published, **data}, compile_repairs),
         reference=_reference(folder, top),
         pass_pattern=_PASSED,
         repairs=repairs,

@@ -3,17 +3,24 @@
 import re
 import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
+from rtlgym.formats.rtllm.requirements import is_known_description, packaged_text
+
 _GAP = " ... "
+_NEEDED_TO_COMPILE = ("array-literal",)
+# These mend a testbench's own mechanics. The rest follow from what one description says.
+_FOR_ANY_DESCRIPTION = (*_NEEDED_TO_COMPILE, "no-race", "ports-by-name", "repeated-product", "failures-count")
 
 
-def repaired(design: str, description: str, testbench: str) -> tuple[str, tuple[str, ...]]:
-    """The testbench after the design's repairs, and their names. One whose text is not there is skipped."""
+def repaired(design: str, description: str, testbench: str, official: bool = False) -> tuple[str, tuple[str, ...]]:
+    """The testbench after the design's repairs, and their names. One whose text is not there is skipped.
+
+    With `official`, only the repairs without which it does not compile are made.
+    """
     names = []
     for repair in _repairs().get(design, ()):
-        if repair.get("described", "") not in description:
+        if not _applies(repair, design, description, official):
             continue
         text = testbench
         for old, new in repair["edits"]:
@@ -22,9 +29,17 @@ def repaired(design: str, description: str, testbench: str) -> tuple[str, tuple[
                 break
             text = text[: found.start()] + new.replace("<same>", found[0]) + text[found.end() :]
         else:
-            testbench = f"{text}\n{_read(repair['adds'])}" if "adds" in repair else text
+            testbench = f"{text}\n{packaged_text(repair['adds'])}" if "adds" in repair else text
             names.append(repair["name"])
     return testbench, tuple(names)
+
+
+def _applies(repair: dict[str, Any], design: str, description: str, official: bool) -> bool:
+    if official:
+        return repair["name"] in _NEEDED_TO_COMPILE
+    if "described" in repair:
+        return repair["described"] in description
+    return repair["name"] in _FOR_ANY_DESCRIPTION or is_known_description(design, description)
 
 
 def _pattern(old: str) -> re.Pattern[str]:
@@ -35,8 +50,4 @@ def _pattern(old: str) -> re.Pattern[str]:
 
 @cache
 def _repairs() -> dict[str, list[dict[str, Any]]]:
-    return tomllib.loads(_read("repairs.toml"))
-
-
-def _read(name: str) -> str:
-    return files("rtlgym.formats.rtllm").joinpath(name).read_text(encoding="utf-8")
+    return tomllib.loads(packaged_text("repairs.toml"))

@@ -82,8 +82,8 @@ def _files(
     for target, own in chosen.items():
         items, moved = defined_before_use([*(replace(item, line=1) for item in moved), *own]), []
         sources = [parts[target][at] for at in used[target]]
-        where = f"{target}, " if len(scope.targets) > 1 else ""
-        errors += [where + error for error in [i.error for i in items] + [part.error for part in sources] if error]
+        found = [item.error for item in items] + [part.error for part in sources]
+        errors += [f"{target}, {error}" for error in found if error]
         files[target] = _timescale(sources, scope) + (rename_units(join(items), names) if names else join(items))
     return files, used, errors
 
