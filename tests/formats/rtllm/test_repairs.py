@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rtlgym.formats import rtllm
-from rtlgym.formats.problems import read_problems
 from rtlgym.formats.rtllm.repairs import repaired
 from rtlgym.grading.stubs import stub_files
 from rtlgym.problem import DESIGN, TESTBENCH

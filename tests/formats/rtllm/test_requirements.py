@@ -21,7 +21,9 @@ def ports_of(problem):
 def ignoring(problem, ignored, level):
     """The reference with one input stuck at `level`. A reset works once, as starting values would."""
     reference, ports = problem.reference[DESIGN], ports_of(problem)
-    parameters = {name: re.search(rf"\b{name}\s*=\s*(\d+)", reference)[1] for name in (*problem.parameter_values, {})[0]}
+    parameters = {
+        name: re.search(rf"\b{name}\s*=\s*(\d+)", reference)[1] for name in (*problem.parameter_values, {})[0]
+    }
     stuck, logic = f"'{level}", ""
     if ignored and re.search("rst|reset", ignored, re.IGNORECASE):
         active = int(ignored in ACTIVE_HIGH and problem.id != "instr_reg")

@@ -1,4 +1,4 @@
-"""What each description requires beyond its testbench's reach: `requirements.toml`, and the testbenches in `second/`."""
+"""What each description requires beyond its testbench: `requirements.toml`, and the testbenches in `second/`."""
 
 import hashlib
 import re

@@ -76,7 +76,7 @@ def _files(
     placed = set(in_place)
     moved = list({item.text: item for item in current if _imports(item, kept) and item not in placed}.values())
     spare = [item for item in (*written, *apart) if is_definition(item) and item not in placed]
-    moved += missing_definitions(in_place, spare, scope.library)
+    moved += missing_definitions(in_place, spare, "\n".join(scope.library.values()))
     names = _new_names(helpers, in_place, scope)
     files, errors = {}, list[str]()
     for target, own in chosen.items():
