@@ -72,7 +72,7 @@ def test_logic_between_an_input_and_its_register_changes_no_verdict(grader, prob
     connections = ", ".join(f".{port.name}({port.name}{'___' if port in data else ''})" for port in ports)
     header = f"module {problem.top} #(parameter NUM_DIV = 6) ({', '.join(map(str, ports))});"
     wrapped = f"{rename(reference, {problem.top: 'core'})}\n{header}\n{logic}core inner ({connections});\nendmodule"
-    assert grader.grade(replace(problem, second_testbench=None, parameter_values=()), wrapped).passed
+    assert grader.grade(replace(problem, second_testbench=None), wrapped).passed
 
 
 def test_every_repair_is_made_and_documented(problems):

@@ -21,9 +21,8 @@ def ports_of(problem):
 def ignoring(problem, ignored, level):
     """The reference with one input stuck at `level`. A reset works once, as starting values would."""
     reference, ports = problem.reference[DESIGN], ports_of(problem)
-    parameters = {
-        name: re.search(rf"\b{name}\s*=\s*(\d+)", reference)[1] for name in (*problem.parameter_values, {})[0]
-    }
+    parameters = dict(re.findall(r"\b(N|Q|WIDTH|DEPTH|NUM_DIV|PERIOD|size)\s*=\s*(\d+)", reference))
+    parameters = {name: value for name, value in parameters.items() if f".{name}(" in (problem.second_testbench or "")}
     stuck, logic = f"'{level}", ""
     if ignored and re.search("rst|reset", ignored, re.IGNORECASE):
         active = int(ignored in ACTIVE_HIGH and problem.id != "instr_reg")
@@ -92,3 +91,9 @@ def test_the_official_test_has_only_the_repair_without_which_it_does_not_compile
     repaired = {name: problem.official.repairs for name, problem in problems.items() if problem.official.repairs}
     assert repaired == {"ring_counter": ("array-literal",)}
     assert set(problems["alu"].official.files) == {"testbench.v", "reference.dat"}
+
+
+def test_a_port_must_have_its_width_at_other_parameter_values(grader, problems):
+    problem = problems["fixed_point_adder"]
+    wide = re.sub(r"output \[N-1:0\] c", "output [63:0] c", problem.reference[DESIGN])
+    assert "c has the wrong width" in grader.grade(problem, wide).feedback

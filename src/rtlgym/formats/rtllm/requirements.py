@@ -26,7 +26,8 @@ def with_requirements(problem: Problem) -> Problem:
         problem,
         port_widths={name: int(width or 1) for name, width in re.findall(r"(\w+)(?::(\d+))?", entry["ports"])},
         exact_outputs=tuple(entry.get("exact", ())),
-        parameter_values=tuple(entry.get("parameters", ())),
+        # Some references are wrong at other values, so the second testbench tries those by itself.
+        parameter_values=(),
         second_testbench=_second_testbench(problem.id, problem.top),
         prompt_fault=entry.get("fault"),
     )

@@ -26,6 +26,9 @@ task operate(input write);
   end
   settle;
 endtask
+{% for port in ["wdata", "rdata"] %}
+always @(sample) if ($bits(rtlgym_dut.{{ port }}) != $bits({{ port }})) fail("{{ port }} has the wrong width");
+{% endfor %}
 task run;
   restart;
   {writes, reads} = 0;

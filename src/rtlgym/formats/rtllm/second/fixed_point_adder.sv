@@ -14,4 +14,7 @@ always @(sample) begin
   // With `a` negative and `b` positive, the description and arithmetic give opposite signs.
   if (a[N-1] && !b[N-1] ? ^c === 1'bx : c[N-1] !== (a[N-1] || b[N-1] && y > x)) fail("the sign is wrong");
 end
+{% for port in ["a", "b", "c"] %}
+always @(sample) if ($bits(rtlgym_dut.{{ port }}) != $bits({{ port }})) fail("{{ port }} has the wrong width");
+{% endfor %}
 task run; repeat (200) cycle; endtask

@@ -9,4 +9,7 @@ always @(drive) begin
   if (!a[N-1] && chance(10)) b = a;
 end
 always @(sample) if (c !== (a[N-1] == b[N-1] ? a - b[N-2:0] : a + b[N-2:0])) fail("the difference is wrong");
+{% for port in ["a", "b", "c"] %}
+always @(sample) if ($bits(rtlgym_dut.{{ port }}) != $bits({{ port }})) fail("{{ port }} has the wrong width");
+{% endfor %}
 task run; repeat (200) cycle; endtask

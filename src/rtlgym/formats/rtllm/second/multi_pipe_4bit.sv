@@ -10,4 +10,7 @@ always @(posedge clk) begin
 end
 always @(sample) if (mul_out !== second) fail("mul_out is not the product of two cycles before");
 always @(sample_early_reset) if (mul_out !== 0 && second !== 'x) fail("the reset is not asynchronous");
+{% for port in ["mul_a", "mul_b", "mul_out"] %}
+always @(sample) if ($bits(rtlgym_dut.{{ port }}) != $bits({{ port }})) fail("{{ port }} has the wrong width");
+{% endfor %}
 task run; random_runs(6, 400, 0); endtask
