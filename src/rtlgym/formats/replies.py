@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from rtlgym.formats.prose import blanked, find_units
+from rtlgym.formats.prose import without_prose as without_prose
 from rtlgym.formats.skeletons import is_skeleton
 from rtlgym.verilog.names import ends_unit, unit_spans
 
@@ -63,6 +64,11 @@ def code_blocks(reply: str) -> list[Block]:
         if any(has_code(block.text) for block in tagged):
             return tagged
     return _blocks(text, closed=False)
+
+
+def only_code(block: Block) -> Block:
+    """The block without the prose, markers and examples around its units."""
+    return block if block.is_file else replace(block, text=without_prose(block.text, block.fenced))
 
 
 def without_skeletons(blocks: Sequence[Block]) -> Iterator[Block]:

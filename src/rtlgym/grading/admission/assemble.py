@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import PurePosixPath
 
-from rtlgym.formats.prose import find_units, without_prose
-from rtlgym.formats.replies import Block, names_file, without_skeletons
+from rtlgym.formats.prose import find_units
+from rtlgym.formats.replies import Block, names_file, only_code, without_skeletons
 from rtlgym.grading.admission.file_scope import (
     defined_before_use,
     defined_by,
@@ -35,7 +35,7 @@ class Assembly:
 
 def assemble(blocks: Sequence[Block], scope: AdmissionScope) -> Assembly | None:
     """The design in `blocks`, or None if they hold no code."""
-    blocks = [_code_of(block) for block in _with_header(blocks, scope)]
+    blocks = [only_code(block) for block in _with_header(blocks, scope)]
     blocks = _unaliased(list(without_skeletons(blocks)), scope)
     by_target = _by_target(blocks, scope)
     if not by_target:
@@ -86,10 +86,6 @@ def _files(
         errors += [f"{target}, {error}" for error in found if error]
         files[target] = _timescale(sources, scope) + (rename_units(join(items), names) if names else join(items))
     return files, used, errors
-
-
-def _code_of(block: Block) -> Block:
-    return block if block.is_file else replace(block, text=without_prose(block.text, block.fenced))
 
 
 def _unaliased(blocks: Sequence[Block], scope: AdmissionScope) -> Sequence[Block]:
