@@ -7,6 +7,8 @@ from pathlib import Path
 from rtlgym import Grader
 from rtlgym.pipeline.recipe import read_recipe
 from rtlgym.pipeline.run import run_recipe
+from rtlgym.problems.mixes import parse_sources
+from rtlgym.problems.sources import is_generated
 
 
 def run_small(name, model, benchmark, folder):
@@ -15,7 +17,9 @@ def run_small(name, model, benchmark, folder):
 
     def shrunk(settings):
         changes = small | {"teacher_model": model, "lora_rank": 16}
-        if not settings.problems.startswith("generated"):
+        changes |= {"vllm": False, "micro_batch_size": None, "overlong_buffer": 0, "resample": 0, "warmup_steps": 0}
+        changes["trl"] = tuple(item for item in getattr(settings, "trl", ()) if not item.startswith("repetition"))
+        if not all(is_generated(source.name) for source in parse_sources(settings.problems)):
             changes["problems"] = benchmark
         if getattr(settings, "decontaminate", ()):
             changes["decontaminate"] = ("generated:crc" if "problems" in changes else benchmark,)

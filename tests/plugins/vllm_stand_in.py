@@ -11,9 +11,12 @@ from types import SimpleNamespace
 from unittest.mock import MagicMock
 
 import torch
-from transformers import AutoModelForCausalLM
+from transformers import AutoModelForCausalLM, GenerationConfig
 
 from rtlgym.cli import main
+
+GAP = 0.05
+"""By how much the stand-in's log-probabilities are off, as a real engine's rounding would make them."""
 
 _MODULES = ("", ".sampling_params", ".utils.network_utils")
 _MODULES += (".distributed.weight_transfer.nccl_common", ".distributed.weight_transfer.packed_tensor")
@@ -21,7 +24,9 @@ _MODULES += (".distributed.weight_transfer.nccl_common", ".distributed.weight_tr
 
 class LLM:
     def __init__(self, model, **options):
+        print(f"length {options['max_model_len']}, memory {options['gpu_memory_utilization']}")
         self.network, self.llm_engine = AutoModelForCausalLM.from_pretrained(model), MagicMock()
+        self.network.generation_config = GenerationConfig()  # Offline, vLLM too follows only what it is sent.
         self.llm_engine.model_executor.driver_worker.model_runner.model = self
 
     def load_weights(self, weights):
@@ -35,15 +40,22 @@ class LLM:
 
     def _each(self, prompts, sampling_params):
         for prompt in (row["prompt_token_ids"] for row in prompts):
-            tokens = self.network.generate(
+            written = self.network.generate(
                 torch.tensor([prompt]),
-                do_sample=True,
-                temperature=sampling_params.temperature,
+                do_sample=sampling_params.temperature > 0,
+                temperature=sampling_params.temperature or 1.0,
+                return_dict_in_generate=True,
+                output_scores=True,
                 max_new_tokens=sampling_params.max_tokens,
                 eos_token_id=sampling_params.stop_token_ids,
             )
-            print("sampled")
-            output = SimpleNamespace(token_ids=tokens[0, len(prompt) :].tolist(), logprobs=None)
+            print("sampled at {temperature}, {top_p}, {repetition_penalty}".format_map(vars(sampling_params)))
+            tokens = written.sequences[0, len(prompt) :].tolist()
+            logprobs = [
+                {token: SimpleNamespace(rank=1, logprob=scores[0].log_softmax(-1)[token].item() - GAP)}
+                for token, scores in zip(tokens, written.scores, strict=True)
+            ]
+            output = SimpleNamespace(token_ids=tokens, logprobs=logprobs)
             yield SimpleNamespace(prompt_token_ids=prompt, outputs=[output])
 
 

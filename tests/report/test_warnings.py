@@ -46,3 +46,19 @@ def test_a_healthy_or_finished_run_gets_no_warning(changes):
 def test_each_sign_gets_its_warning(changes, words):
     (warning,) = warnings_of(run(**changes))
     assert words in warning
+
+
+@pytest.mark.parametrize(
+    ("curves", "words"),
+    [
+        ({"loss": [0.7, 9, 12, 8]}, "the loss rose from 0.7 to 9"),
+        ({"loss": [0.7, None, None]}, "loss is not a number at step 2"),
+        ({"reward": [0.5] * 4, "grad_norm": [0.4, 90, 300, 70]}, "the gradient's norm rose"),
+        ({"reward": [0.5] * 4, "kl": [0, 4, 9, 7]}, "the KL rose from 0 to 7"),
+        ({"reward": [0.6] + [0] * 23, "groups_with_signal": [0.75] + [0] * 23}, "after step 1 no group's rewards"),
+    ],
+)
+def test_a_rate_far_too_high_gets_one_warning_that_says_to_lower_it(curves, words):
+    steps = enumerate(zip(*curves.values(), strict=True), 1)
+    (warning,) = warnings_of([{"step": step, **dict(zip(curves, values, strict=True))} for step, values in steps])
+    assert words in warning and "lower --learning-rate" in warning

@@ -168,6 +168,9 @@ def test_a_run_folder_of_format_1_opens_loads_as_a_model_and_resumes(tmp_path, g
     (run.path / "config.json").write_text(json.dumps(config))
     problems = write_inverters(tmp_path / "inverters.jsonl", 2)
     assert score("run", EvalSettings(problems=problems, max_tokens=1), tmp_path / "eval", grader)["samples"] == 2
+    for newer in ({"kl_coef": 0.1}, {"top_p": 0.9}, {"thinking": False}, {"replay": (problems,)}):
+        with pytest.raises(InputError, match=r"was .* and is now"):
+            train("tiny-llama", rl(problems, steps=3, lora_rank=2, **newer), run.path, grader)
     train("tiny-llama", rl(problems, steps=3, lora_rank=2), run.path, grader)
     assert list(run.metrics)[:2] == rows
     assert run.last_checkpoint().step == 3

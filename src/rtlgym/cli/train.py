@@ -49,7 +49,7 @@ _FLAGS = {
     "thinking_budget": sampling.ThinkingBudget,
     "learning_rate": _flag(float, "AdamW's learning rate."),
     "lr_schedule": _flag(Schedule, "linear and cosine fall to 0 at the last step."),
-    "warmup_steps": _flag(int, "Steps in which the learning rate first rises from 0."),
+    "warmup_steps": _flag(float, "Steps in which the learning rate first rises from 0. Below 1, a share of the steps."),
     "lora_rank": _flag(int, "The rank of a new adapter. A model that has one keeps it."),
     "full_finetune": _flag(bool, "Train all of the weights, and no adapter.", "--full-finetune"),
     "cpu_bf16": _flag(

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from rtlgym.errors import InputError
-from rtlgym.evaluation.compare import read_scores
 from rtlgym.evaluation.intervals import difference_interval, share_interval
+from rtlgym.evaluation.results import Result
 from rtlgym.grading.grader import Grader
 from rtlgym.pipeline.recipe import BASE, EVAL, Recipe
 from rtlgym.pipeline.run import evaluation_of, run_recipe, scores_of
@@ -89,10 +89,10 @@ def _pool(recipe: Recipe, evaluation: str, runs: Mapping[int, Run]) -> dict[str,
 
 
 def _scores_like(base: Path, folder: Path) -> dict[str, float]:
-    scores = read_scores(folder)
-    if scores.problem_set != read_scores(base).problem_set:
+    result = Result.read(folder)
+    if result.settings["problem_set"] != Result.read(base).settings["problem_set"]:
         raise InputError(f"{folder} and {base} cannot be pooled: the problems changed between them")
-    return scores.by_problem
+    return result.scores(1)
 
 
 def _gain(scores: Sequence[float], others: Sequence[float]) -> dict[str, Any]:

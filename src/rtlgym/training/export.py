@@ -27,15 +27,17 @@ def export_model(name: str, folder: Path, merge: bool) -> None:
 
 def _from_disk(name: str, folder: Path, merge: bool) -> None:
     model = open_model(name)
-    if not model.weights.adapter:
+    if not model.weights.adapter and not Path(model.weights.base, "trainer_state.json").exists():
         raise InputError(f"{name} holds no adapter; name a run folder or one of its checkpoints")
     model.chat.tokenizer.save_pretrained(folder)
-    if not merge:
+    if model.weights.adapter and not merge:
         for file in Path(model.weights.adapter).glob("adapter_*"):
             shutil.copyfile(file, folder / file.name)
         return
-    notice(f"Merging the adapter into {model.weights.base}.")
-    stops, network = model.stop_tokens(), model.network.merge_and_unload()
+    stops, network = model.stop_tokens(), model.network
+    if model.weights.adapter:  # Or else all of the weights were trained.
+        notice(f"Merging the adapter into {model.weights.base}.")
+        network = network.merge_and_unload()
     network.generation_config.eos_token_id = sorted(stops)  # A base model's own need not include the end of a turn.
     network.save_pretrained(folder)
 

@@ -16,10 +16,11 @@ from rtlgym.verdict import ProofResult, Verdict
 T = TypeVar("T")
 
 
-def step_metrics(groups: Sequence[Group], plan: Plan, settings: RlSettings) -> dict[str, Any]:
+def rollout_metrics(groups: Sequence[Group]) -> dict[str, Any]:
+    """Those that any trainer's groups have."""
     episodes = [rollout.episode for group in groups for rollout in group.rollouts]
     verdicts = _unhinted_verdicts(groups)
-    metrics: dict[str, Any] = _success(groups) | {
+    return _success(groups) | {
         "compile_rate": _mean([verdict.compiled for verdict in verdicts]),
         "format_rate": _mean([verdict.well_formed for verdict in verdicts]),
         "groups_with_signal": fmean(group.has_signal for group in groups),
@@ -27,6 +28,10 @@ def step_metrics(groups: Sequence[Group], plan: Plan, settings: RlSettings) -> d
         "reply_tokens": fmean(sum(len(turn.tokens) for turn in e.turns if turn.trained) for e in episodes),
         "errors": sum(not episode.verdict.judged for episode in episodes),
     }
+
+
+def step_metrics(groups: Sequence[Group], plan: Plan, settings: RlSettings) -> dict[str, Any]:
+    episodes, metrics = [rollout.episode for group in groups for rollout in group.rollouts], rollout_metrics(groups)
     if settings.strict:
         proofs = [episode.verdict.proof for episode in episodes]
         metrics["unknown_proofs"] = sum(proof.result is ProofResult.UNKNOWN for proof in proofs if proof)

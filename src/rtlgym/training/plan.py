@@ -46,6 +46,11 @@ class Plan:
     def steps(self) -> int:
         return self.settings.steps or math.ceil((self.settings.epochs or 1) * len(self.train) / self.batch_size)
 
+    @property
+    def warmup_steps(self) -> int:
+        given = self.settings.warmup_steps
+        return math.ceil(given * self.steps if given < 1 else given)
+
     def order(self) -> list[Problem]:
         """`batch_size` problems for each step. More steps leave the earlier ones as they were."""
         return self.mix.draw(self.steps * self.batch_size, self.settings.seed)
@@ -153,6 +158,8 @@ def _split(mix: Mix, settings: TrainSettings, grader: Grader, audit: bool) -> Pl
     train = train.map(lambda source: derive(source.problems, settings.tasks, grader, settings.seed))
     if isinstance(settings, SftSettings) and settings.tasks:  # A task may have no answer where its problem had one.
         train = train.map(lambda source: _with_references(source.problems, source.name))
+    elif settings.tasks and audit:
+        train = train.map(lambda source: _answerable(source.problems, source.name))
     test = test.map(lambda source: derive(source.problems, settings.tasks, grader, split_seed))
     return Plan(settings, train.with_unique_ids(), test.with_unique_ids())
 
@@ -178,4 +185,18 @@ def _usable(problems: Sequence[Problem], settings: TrainSettings, grader: Grader
     ]
     ids = {problem.id for problem in examples}
     others = [problem for problem in problems if problem.id not in ids]
-    return [*examples, *(usable_for_training(others, grader, settings.allow_untested) if others else ())]
+    # A design that nothing describes can still be imitated, and gives the tasks that show its code.
+    excused = {p.id for p in others if not p.specified and (imitating or settings.tasks)}
+    audited = [replace(problem, specified=True) if problem.id in excused else problem for problem in others]
+    usable = usable_for_training(audited, grader, settings.allow_untested) if others else []
+    return [*examples, *(replace(p, specified=False) if p.id in excused else p for p in usable)]
+
+
+def _answerable(problems: Sequence[Problem], source: str) -> list[Problem]:
+    """The tasks that describe their design or show it."""
+    kept = [problem for problem in problems if problem.specified or problem.unchanged]
+    if not kept:
+        raise InputError(f"no problem in {source} has a specification; use --task fix, or `rtlgym describe`")
+    if len(kept) < len(problems):
+        notice(f"Left out {len(problems) - len(kept)} of {len(problems)} tasks, which have no specification.")
+    return kept

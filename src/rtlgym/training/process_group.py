@@ -12,6 +12,7 @@ from functools import cache
 from typing import TypeVar
 
 from rtlgym.progress import silence
+from rtlgym.tools.cores import tame_threads
 
 T = TypeVar("T")
 
@@ -52,6 +53,7 @@ def join_processes() -> ProcessGroup:
     """Call this before a model loads: it also picks this process's GPU."""
     if not is_launched():
         return ProcessGroup()
+    tame_threads()
     import torch
     from accelerate import PartialState
 

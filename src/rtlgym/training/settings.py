@@ -51,7 +51,8 @@ class TrainSettings(Settings):
     top_p: float | None = None
     learning_rate: float
     lr_schedule: Schedule = "constant"
-    warmup_steps: int = 0
+    warmup_steps: float = 0
+    """Below 1, a share of the steps."""
     lora_rank: int = 16
     full_finetune: bool = False
     load_in_4bit: bool = False
@@ -121,7 +122,7 @@ class TrainSettings(Settings):
     @property
     def free_on_resume(self) -> tuple[str, ...]:
         """The settings that change no finished step. A fingerprint stands in for the problems and their split."""
-        length = ("steps", "epochs") if self.lr_schedule == "constant" else ()
+        length = ("steps", "epochs") if self.lr_schedule == "constant" and not 0 < self.warmup_steps < 1 else ()
         problems = ("problems", "replay", "split_seed")
         logging = ("save_every", "eval_every", "max_error_share", "report_to")
         machine = ("server_timeout", "vllm", "vllm_url", "vllm_memory", "micro_batch_size", "cpu_bf16")
@@ -194,6 +195,10 @@ class RlSettings(Coefficients, TrainSettings):
     def sampling(self) -> Sampling:
         """How rollouts are drawn."""
         return replace(self.greedy, temperature=self.temperature, seed=self.seed, top_p=self.top_p or 1.0)
+
+    @property
+    def clip_is_given(self) -> bool:
+        return self.clip_low is not None or self.clip_high is not None
 
     @property
     def clip_range(self) -> tuple[float, float]:

@@ -114,4 +114,7 @@ def _opening_notice(plan: Plan, steps_done: int, place: str) -> str:
     if len(plan.mix.sources) > 1:
         for source, share in zip(plan.mix.sources, plan.mix.shares, strict=True):
             lines.append(f"  {source.name}: {len(source.problems)} problems, {float(share):.0%} of the draws")
+    settings = plan.settings
+    if isinstance(settings, RlSettings) and settings.clip_is_given and settings.updates_per_step == 1:
+        lines.append("Clipping acts on a step's later updates, so it does little without --updates-per-step.")
     return "\n".join(lines)

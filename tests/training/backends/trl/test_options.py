@@ -6,11 +6,14 @@ from statistics import fmean
 import pytest
 import torch
 from loopback import python_on_loopback
+from transformers import GenerationConfig
 
-from rtlgym.errors import SetupError
+from rtlgym.errors import InputError, SetupError
 from rtlgym.policies.local.loading import load_network
 from rtlgym.policies.local.location import Weights
 from rtlgym.runs.folder import Run
+from rtlgym.training.backends.trl import sharding
+from rtlgym.training.plan import read_problems, split_problems
 from rtlgym.training.settings import RlSettings, SftSettings
 from rtlgym.training.stage import open_student, train
 
@@ -45,13 +48,33 @@ def test_sampling_in_four_bits_leaves_the_gradient_as_it_was(tiny_model):
 
 
 @pytest.mark.slow
-def test_rollouts_come_from_the_engine_which_gets_each_steps_weights(tiny_llama, inverters, tmp_path):
-    flags = "--vllm --steps 12 --batch-size 2 --max-tokens 1 --learning-rate 0.02 --eval-every 0"
-    places = ["--problems", inverters, "--model-name", tiny_llama, "--log-path", tmp_path]
+def test_rollouts_and_scores_come_from_the_engine_which_gets_each_steps_weights(tiny_model, inverters, tmp_path):
+    model = tiny_model()
+    GenerationConfig(eos_token_id=1, do_sample=True, top_p=0.5, repetition_penalty=1.5).save_pretrained(model)
+    flags = "--vllm --vllm-memory 0.45 --steps 12 --batch-size 2 --max-tokens 1 --learning-rate 0.02"
+    places = ["--problems", inverters, "--model-name", model, "--log-path", tmp_path]
     said = python_on_loopback(STAND_IN, "train", "rl", *places, *flags.split()).stdout
-    assert (said.count("new weights"), said.count("sampled")) == (12, 12 * 2 * 8)
-    rates = [row["pass_rate"] for row in Run(tmp_path).metrics]
-    assert rates[0] < 0.3 < 0.6 < fmean(rates[-4:])
+    assert "length 10, memory 0.45" in said
+    counts = [said.count(words) for words in ("new weights", "sampled at 1.0, 1.0, 1.0", "sampled at 0, 1.0, 1.0")]
+    assert counts == [13, 12 * 2 * 8, 2]
+    _, *rows = Run(tmp_path).metrics
+    assert rows[0]["engine_gap"] == pytest.approx(0.05, abs=1e-4)
+    assert rows[0]["pass_rate"] < 0.3 < 0.6 < fmean(row["pass_rate"] for row in rows[-4:])
+
+
+@pytest.mark.parametrize(
+    ("kind", "changes", "cause"),
+    [
+        (RlSettings, {}, "add --vllm"),
+        (SftSettings, {}, "add --eval-every 0"),
+        (SftSettings, {"eval_every": 0}, "FULL_STATE_DICT"),
+    ],
+)
+def test_what_a_sharded_model_cannot_do_is_refused(grader, monkeypatch, kind, changes, cause):
+    monkeypatch.setenv("ACCELERATE_USE_FSDP", "true")
+    settings = kind(problems="generated:gates", count=1, test_size=1, **changes)
+    with pytest.raises(InputError, match=cause):
+        sharding.check(split_problems(read_problems(settings), settings, grader))
 
 
 def test_a_missing_package_is_named_before_any_work(tiny_llama, inverters, tmp_path, grader, monkeypatch):

@@ -82,8 +82,7 @@ class RlSteps:
 
 def _loss_of(settings: RlSettings) -> tuple[str, dict[str, float] | None]:
     """Tinker's name for the loss, and its settings. Several updates, or a clip range, make the default clip."""
-    clip_given = settings.clip_low is not None or settings.clip_high is not None
-    if settings.loss_fn == "importance_sampling" and settings.updates_per_step == 1 and not clip_given:
+    if settings.loss_fn == "importance_sampling" and settings.updates_per_step == 1 and not settings.clip_is_given:
         return "importance_sampling", None
     low, high = settings.clip_range
     name = "cispo" if settings.loss_fn == "cispo" else "ppo"

@@ -75,7 +75,7 @@ class RemoteTrainer:
 
 def learning_rate(plan: Plan, steps_done: float) -> float:
     """As transformers' schedules give it, so that both back ends train at the same rates."""
-    settings, warmup = plan.settings, plan.settings.warmup_steps
+    settings, warmup = plan.settings, plan.warmup_steps
     if steps_done < warmup:
         return settings.learning_rate * steps_done / warmup
     progress = (steps_done - warmup) / (plan.steps - warmup)

@@ -33,7 +33,7 @@ class TrlBackend(Backend["LocalModel"]):
         from rtlgym.training.backends.trl import batch_sizes, pass_through, sharding
 
         batch_sizes.batch_config(plan)
-        pass_through.read(plan.settings)
+        pass_through.check(plan.settings)
         sharding.check(plan)
 
     def adapter_rank(self, model: LocalModel) -> int | None:

@@ -58,7 +58,7 @@ def untempered_log_probs(model: Any, network: Any, input_ids: Any, present: Any,
 @contextmanager
 def _untempered_head(bare: Any) -> Iterator[None]:
     forward = bare.forward
-    add_fused_lm_head(bare, temperature=1.0, outputs=("log_probs", "entropy"))
+    add_fused_lm_head(bare, temperature=1.0, outputs=("log_probs",))
     try:
         yield
     finally:
@@ -89,7 +89,8 @@ def packed_log_probs(model: Any, network: Any, input_ids: Any, present: Any, sco
                     picks.append(edges.setdefault((path[depth - 1], sequences[row][depth]), len(edges)))
             output = _score(model, network, tree, list(edges))
             log_probs[rows, columns] = output.log_probs[0, picks]
-            entropies[rows, columns] = output.entropy[0, picks].detach()
+            if output.entropy is not None:  # A reference model's head gives none.
+                entropies[rows, columns] = output.entropy[0, picks].detach()
     return log_probs, entropies
 
 

@@ -48,9 +48,18 @@ _ONLY_WITH_VLLM = ("top_k", "min_p", "repetition_penalty", "generation_kwargs")
 _WORDS = {"true": True, "false": False, "none": None}
 
 
+def check(settings: TrainSettings) -> None:
+    """Let TRL check the values. That resets accelerate's state, so no trainer may exist yet."""
+    if values := read(settings):
+        try:
+            _config_class(settings)(gettempdir(), **{"use_cpu": not torch.cuda.is_available(), "bf16": False} | values)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"TRL refuses --trl {' '.join(settings.trl)}: {error}") from None
+
+
 def read(settings: TrainSettings) -> dict[str, Any]:
-    """The values by name, checked by their types and then by TRL."""
-    config_class = GRPOConfig if isinstance(settings, RlSettings) else SFTConfig
+    """The values by name, each of its field's type."""
+    config_class = _config_class(settings)
     types, values = {field.name: field.type for field in fields(config_class) if field.init}, {}
     for item in settings.trl:
         name, equals, text = item.partition("=")
@@ -63,12 +72,11 @@ def read(settings: TrainSettings) -> dict[str, Any]:
         if cause := _why_not(name, settings):
             raise InputError(f"--trl {item}: {cause}")
         values[name] = _value(text, types[name], item)
-    if values:
-        try:
-            config_class(gettempdir(), **{"use_cpu": not torch.cuda.is_available(), "bf16": False} | values)
-        except (ValueError, TypeError) as error:
-            raise InputError(f"TRL refuses --trl {' '.join(settings.trl)}: {error}") from None
     return values
+
+
+def _config_class(settings: TrainSettings) -> Any:
+    return GRPOConfig if isinstance(settings, RlSettings) else SFTConfig
 
 
 def _why_not(name: str, settings: TrainSettings) -> str | None:

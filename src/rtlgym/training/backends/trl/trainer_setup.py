@@ -40,13 +40,13 @@ def build(
     gpu, bf16 = model.network.device.type == "cuda", uses_bf16(model.network, settings)
     model.network = _trainable(model.network, settings)
     updates = updates_per_step(settings)
-    warms_up = settings.lr_schedule == "constant" and settings.warmup_steps
+    warms_up = settings.lr_schedule == "constant" and plan.warmup_steps
     shared = {
         "output_dir": str(context.run.path / "checkpoints"),
         "max_steps": plan.steps * updates,
         "learning_rate": settings.learning_rate,
         "lr_scheduler_type": "constant_with_warmup" if warms_up else settings.lr_schedule,
-        "warmup_steps": settings.warmup_steps * updates,
+        "warmup_steps": plan.warmup_steps * updates,
         "seed": settings.seed,
         "use_cpu": not gpu,
         "bf16": bf16,

@@ -1,0 +1,24 @@
+"""Running a module of this Python in its own process, for work of ours that cannot share one. It is not confined."""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+import psutil
+
+
+def run_module(arguments: Sequence[str], seconds: float) -> tuple[int | None, str]:
+    """The exit status of `python -m ARGUMENTS`, or None if its time ran out, and all that it printed."""
+    command = [sys.executable, "-m", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as process:
+        try:
+            output = process.communicate(timeout=seconds)[0]
+        except subprocess.TimeoutExpired:
+            # A launcher gives each worker a session of its own, so one signal to a group would miss them.
+            root = psutil.Process(process.pid)
+            for member in [*root.children(recursive=True), root]:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+            return None, process.communicate()[0]
+    return process.returncode, output
