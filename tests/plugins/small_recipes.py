@@ -16,7 +16,7 @@ def run_small(name, model, benchmark, folder):
     small = {"count": 4, "max_tokens": 2, "steps": 1, "batch_size": 2, "group_size": 4, "test_size": 2, "validation": 2}
 
     def shrunk(settings):
-        changes = small | {"teacher_model": model, "lora_rank": 16}
+        changes = small | {"teacher_model": model, "epochs": None, "lora_rank": 16}
         changes |= {"vllm": False, "micro_batch_size": None, "overlong_buffer": 0, "resample": 0, "warmup_steps": 0}
         changes["trl"] = tuple(item for item in getattr(settings, "trl", ()) if not item.startswith("repetition"))
         if not all(is_generated(source.name) for source in parse_sources(settings.problems)):
