@@ -18,6 +18,7 @@ def run_small(name, model, benchmark, folder):
     def shrunk(settings):
         changes = small | {"teacher_model": model, "epochs": None, "lora_rank": 16}
         changes |= {"vllm": False, "micro_batch_size": None, "overlong_buffer": 0, "resample": 0, "warmup_steps": 0}
+        changes["vllm_memory"] = None
         changes["trl"] = tuple(item for item in getattr(settings, "trl", ()) if not item.startswith("repetition"))
         if not all(is_generated(source.name) for source in parse_sources(settings.problems)):
             changes["problems"] = benchmark
