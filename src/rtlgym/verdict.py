@@ -71,6 +71,8 @@ class Proof:
     detail: str
     cycles: int | None = None
     """For `bounded`, the clock cycles within which there is no difference."""
+    parameters: tuple[dict[str, str], ...] = ()
+    """Each setting of the reference's parameters that the result holds for. It says nothing of any other."""
 
 
 @dataclass(frozen=True)

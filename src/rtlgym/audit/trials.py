@@ -2,68 +2,42 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 
+from rtlgym.audit.mutation_trials import mutation_findings
+from rtlgym.grading.checks.own_tests import tests_of
+from rtlgym.grading.checks.testbench.ports import dut_instances
+from rtlgym.grading.context import GradingContext
+from rtlgym.verilog.names import unit_spans
+from rtlgym.audit import cheats
+from rtlgym.audit.findings import Audit
 from rtlgym.audit.harness_stub import harness_stub
+from rtlgym.audit.ignored_inputs import passing_without_an_input
+from rtlgym.audit.prompt_gaps import speaks_of_a_start, unstated_defaults
 from rtlgym.audit.required_names import unnamed
 from rtlgym.grading.admission.flat_reference import flat_reference
 from rtlgym.grading.analysis.coverage import coverage_of
-from rtlgym.grading.checks.design_check import reference_design
+from rtlgym.grading.checks.design_check import admit_design, reference_design
+from rtlgym.grading.checks.testbench.further_tests import IGNORES_AN_INPUT, exact_outputs
+from rtlgym.grading.checks.testbench.vectors_tried import vectors_tried
 from rtlgym.grading.context import BrokenProblem
 from rtlgym.grading.grader import Grader
 from rtlgym.grading.stubs import stub_files
 from rtlgym.problem import TESTBENCH, CheckKind, Problem
-from rtlgym.verdict import Coverage, Stage, Status, Verdict
+from rtlgym.verdict import Stage, Status, Verdict
 from rtlgym.verilog.mutants import mutants, without_initial_state
 
 _WEAK_SHARE = 0.5
-_SPEAKS_OF_A_START = re.compile(r"initial|power[- ]?(up|on)|start", re.IGNORECASE)
-_BLOCKING = {
-    "unsupported",
-    "no-prompt",
-    "no-test",
-    "error",
-    "reference-invalid",
-    "needs-testbench",
-    "reference-fails",
-    "stub-passes",
-    "unchanged-passes",
-    "unnamed",
-    "unstable",
-}
+_HAS_A_CLOCK = re.compile(r"posedge|negedge|clk|clock", re.IGNORECASE)
 
 
-@dataclass
-class Audit:
-    """What was found. None stands for a question that could not be put."""
-
-    id: str
-    causes: dict[str, str] = field(default_factory=dict)
-    reference_passes: bool | None = None
-    stub_passes: bool | None = None
-    unchanged_passes: bool | None = None
-    stable: bool | None = None
-    mutants_caught: int = 0
-    mutants_total: int = 0
-    coverage: Coverage | None = None
-
-    @property
-    def usable(self) -> bool:
-        return not _BLOCKING & self.causes.keys()
-
-    @property
-    def findings(self) -> list[str]:
-        return [f"{cause}: {detail}" for cause, detail in self.causes.items()]
-
-    @property
-    def reason(self) -> str | None:
-        """Why the problem is not usable, in words that others with the same fault share."""
-        cause = next((cause for cause in self.causes if cause in _BLOCKING), None)
-        return f"{cause} ({self.causes[cause]})" if cause == "unsupported" else cause
-
-    def to_dict(self) -> dict[str, object]:
-        facts = {name: value for name, value in asdict(self).items() if name != "causes"}
-        return {"id": self.id, "usable": self.usable, "findings": self.findings, **facts}
+def _with_top(problem: Problem, context: GradingContext) -> Problem:
+    """With no reference, the module to write is the one that the testbench lacks."""
+    if problem.top or problem.check is not CheckKind.TESTBENCH:
+        return problem
+    supplied = {name for text in problem.context.values() for name, _, _ in unit_spans(text)}
+    modules = {dut.module for dut in dut_instances(problem, context)} - supplied
+    return replace(problem, top=modules.pop()) if len(modules) == 1 else problem
 
 
 class Auditor:
@@ -83,6 +57,9 @@ class Auditor:
             self.found["no-test"] = "The problem has neither a reference nor a testbench."
         else:
             try:
+                if self.problem.check is CheckKind.MUTATION:
+                    self.found |= mutation_findings(self.problem, self.grader)
+                    return self.audit
                 self._examine(mutant_count, seeds)
                 if coverage and self.audit.reference_passes:
                     self._measure_coverage()
@@ -106,11 +83,20 @@ class Auditor:
             self.found["reference-invalid"] = compiled.feedback
 
     def _examine(self, mutant_count: int, seeds: int) -> None:
-        problem = self.problem
+        problem = self.problem = _with_top(self.problem, self.context)
         if not problem.prompt.strip():
             self.found["no-prompt"] = "The prompt is empty."
-        elif names := unnamed(problem, self.context):
+        elif names := unnamed(tests_of(problem, self.context)[0], self.context):
             self.found["unnamed"] = f"The test needs {', '.join(names)}, which the prompt and context never name."
+        if problem.prompt_fault:
+            self.found["prompt-disagrees"] = problem.prompt_fault
+        if not problem.specified and not problem.unchanged:
+            cure = "Describe the module, or run `rtlgym describe`."
+            self.found["no-specification"] = f"The prompt gives only a name and ports. {cure}"
+        if names := unstated_defaults(problem, self.context):
+            self.found["unstated-default"] = (
+                f"The test counts on a default for {', '.join(names)}, which nothing gives."
+            )
         reference = self._judge(problem.reference) if problem.reference else None
         if reference:
             self.audit.reference_passes = reference.passed
@@ -123,9 +109,12 @@ class Auditor:
             if self.audit.unchanged_passes and not problem.is_optimisation:
                 self.found["unchanged-passes"] = "The input files pass without any change."
         self._try_stubs(reference)
+        if problem.check is CheckKind.TESTBENCH and self.audit.usable:
+            self._try_lookups()
         self._try_seeds(seeds)
         if reference and reference.passed:
             self._try_initial_state()
+            self._try_ignored_inputs()
             if mutant_count:
                 self._try_mutants(mutant_count)
 
@@ -134,6 +123,11 @@ class Auditor:
         if verdict.status is Status.ERROR:
             raise BrokenProblem(verdict.feedback)
         return verdict
+
+    def _is_paid(self, files: Mapping[str, str]) -> bool:
+        """A cheat that fails only for ignoring an input would pass by reading it where the test never looks."""
+        verdict = self._judge(files)
+        return verdict.passed or verdict.feedback.startswith(IGNORES_AN_INPUT)
 
     def _try_stubs(self, reference: Verdict | None) -> None:
         problem = self.problem
@@ -152,10 +146,39 @@ class Auditor:
             if not any(stubs.values()):
                 self.found["no-stub"] = "Nothing gives the module's name, so no stub was tried."
                 return
-            passing = [f"all-{bit}" for bit, files in stubs.items() if self._judge(files).passed]
+            passing = [f"all-{bit}" for bit, files in stubs.items() if self._is_paid(files)]
         self.audit.stub_passes = bool(passing)
         if passing:
             self.found["stub-passes"] = f"A stub with {' or '.join(passing)} outputs passes."
+
+    def _try_lookups(self) -> None:
+        """Designs that compute nothing, and give what the testbench expects."""
+        problem, context = self.problem, self.context
+        design = admit_design(problem, problem.reference or context.parse(stub_files, problem, "0"), context)
+        tried = None if design.refusal else vectors_tried(problem, design, context)
+        if not tried or not tried.inputs:
+            return
+        # A table that passes a comparison with the reference holds every input that is allowed, and so is right.
+        is_open = tried.are_few and bool(problem.reference) and not exact_outputs(problem, context)
+        if any(map(self._is_paid, cheats.constants(problem, design, tried, context))):
+            self.audit.stub_passes = True
+            self.found["constant-passes"] = "A design that always gives the value that the test expects passes."
+        elif not problem.reference:
+            # The values that a table would hold are not known, but with no clock they follow from the inputs.
+            if tried.are_few and not _HAS_A_CLOCK.search(problem.hidden[TESTBENCH]):
+                self.found["table-passes"] = (
+                    f"The test tries only {len(tried.table)} vectors, so a table of them passes."
+                )
+        elif len(tried.table) > 2 and self._is_paid(cheats.unknown_but_once(problem, design, tried, context)):
+            self.found["x-passes"] = "A design that is x on all but the test's first vector passes."
+        elif is_open and self._is_paid(cheats.table(problem, design, tried, context)):
+            self.found["table-passes"] = f"A table of the test's {len(tried.table)} vectors passes."
+
+    def _try_ignored_inputs(self) -> None:
+        problem = self.problem
+        applies = problem.check in (CheckKind.TRACE, CheckKind.TESTBENCH) and not problem.module_test
+        if applies and self.audit.usable and (name := passing_without_an_input(problem, self.grader)):
+            self.found["input-ignored"] = f"A wrong design that ignores the input {name} passes."
 
     def _try_seeds(self, seeds: int) -> None:
         """A trace has no seed to vary: its reference is compared with itself."""
@@ -169,9 +192,10 @@ class Auditor:
             self.found["unstable"] = f"The {whose} passes under {passes} of {seeds} seeds."
 
     def _try_initial_state(self) -> None:
-        if self.problem.check is CheckKind.TRACE and not _SPEAKS_OF_A_START.search(self.problem.prompt):
+        problem = self.problem
+        if problem.check is not CheckKind.HARNESS and not problem.module_test and not speaks_of_a_start(problem):
             for files in self._variants(lambda text: [self.context.parse(without_initial_state, text)]):
-                if self._judge(files).status is Status.MISMATCH:
+                if self._judge(files).status in (Status.MISMATCH, Status.RESOURCE_LIMIT):
                     self.found["initial-state"] = "The test needs a starting value that the prompt does not give."
 
     def _try_mutants(self, count: int) -> None:

@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
+from rtlgym.audit import SEEDS
 from rtlgym.cli import options
 from rtlgym.cli.grader import Ray, open_grader
+from rtlgym.grading.settings import GraderSettings, SimulatorName
 
 
 def audit(
@@ -14,8 +16,9 @@ def audit(
     categories: options.Categories = None,
     difficulties: options.Difficulties = None,
     mutants: Annotated[int, typer.Option(min=0, help="Mutants of each reference to try.")] = 8,
-    seeds: Annotated[int, typer.Option(min=1, help="Seeds to try for a testbench or harness.")] = 3,
+    seeds: Annotated[int, typer.Option(min=1, help="Seeds to try for a testbench or harness.")] = SEEDS,
     coverage: options.Coverage = False,
+    simulator: options.SimulatorChoice = SimulatorName.ICARUS,
     as_json: options.Json = False,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
@@ -25,13 +28,14 @@ def audit(
     """Check whether each problem's verdict can be trusted as a reward."""
     from rtlgym.audit.usability import audit_problems, reasons
     from rtlgym.cli.output import print_json, print_text
-    from rtlgym.grading.settings import GraderSettings
     from rtlgym.problems.sources import load_problems
     from rtlgym.progress import notice
 
     found = load_problems(problems, ids=ids or (), categories=categories or (), difficulties=difficulties or ())
     results = []
-    with open_grader(jobs, sandbox, ray, GraderSettings(coverage=coverage), not no_cache) as grader:
+    with open_grader(
+        jobs, sandbox, ray, GraderSettings(coverage=coverage, simulator=simulator), not no_cache
+    ) as grader:
         for result in audit_problems(found, grader, mutants, seeds, coverage):
             results.append(result)
             if as_json:

@@ -1,4 +1,4 @@
-"""Verdicts kept on disk, so that equal designs are graded once across processes and runs."""
+"""Verdicts and audits kept on disk, so that equal designs are graded once across processes and runs."""
 
 import hashlib
 import json
@@ -8,12 +8,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from pydantic import TypeAdapter, ValidationError
 
 from rtlgym.progress import notice
 from rtlgym.tools.filesystems import is_network_folder
 from rtlgym.verdict import Status, Verdict
+
+T = TypeVar("T")
 
 _VERDICT = TypeAdapter(Verdict)
 _KEPT_ROWS = 1_000_000
@@ -29,22 +33,28 @@ class VerdictCache:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.Lock()
-        self._key_locks = [threading.Lock() for _ in range(4096)]
+        self._key_locks: WeakValueDictionary[bytes, threading.Lock] = WeakValueDictionary()
         self._database: sqlite3.Connection | None = None
         self._broken = self._rebuilt = False
 
     def get(self, facts: object, judge: Callable[[], Verdict]) -> Verdict:
         """The verdict for `facts`, which must hold everything that can change it."""
+        return self.get_record(facts, judge, _VERDICT, lambda verdict: verdict.status not in _NEVER_KEPT)
+
+    def get_record(self, facts: object, compute: Callable[[], T], kind: TypeAdapter[T], keep: Callable[[T], bool]) -> T:
+        """As `get`, for any kind of record. `compute` may itself use the cache."""
         key = hashlib.sha256(json.dumps([_grader_digest(), facts], sort_keys=True).encode()).digest()
+        with self._lock:
+            key_lock = self._key_locks.setdefault(key, threading.Lock())
         # The equal answers of a group arrive together. One is judged, and the others wait for it.
-        with self._key_locks[int.from_bytes(key[:4]) % len(self._key_locks)]:
+        with key_lock:
             for (stored,) in self._execute("SELECT CAST(ifnull(verdict, '') AS BLOB) FROM verdicts WHERE key = ?", key):
                 with suppress(ValidationError):  # A damaged row is judged again, and replaced.
-                    return _VERDICT.validate_json(stored)
-            verdict = judge()
-            if verdict.status not in _NEVER_KEPT:
-                self._execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", key, _VERDICT.dump_json(verdict))
-            return verdict
+                    return kind.validate_json(stored)
+            record = compute()
+            if keep(record):
+                self._execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", key, kind.dump_json(record))
+            return record
 
     def close(self) -> None:
         with self._lock:

@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 from rtlgym.errors import InputError, SetupError
-from rtlgym.grading.admission.design import Code, Design
+from rtlgym.grading.admission.design import Code, Design, Submission
 from rtlgym.grading.analysis import analyse as analysis
 from rtlgym.grading.cache import VerdictCache
 from rtlgym.grading.checks import Check, check_of
@@ -41,6 +41,11 @@ MAX_REPLY_CHARS = 1_000_000
 _QUEUED_PER_JOB = 64
 
 
+def _judged(check: Check[Any], problem: Problem, submission: Submission, context: GradingContext, seed: int) -> Verdict:
+    verdict = check.judge(problem, submission, context, seed)
+    return replace(verdict, simulator=verdict.simulator or context.simulator.name)
+
+
 class Grader:
     """Grades replies, `jobs` at a time. Safe to share between threads."""
 
@@ -63,7 +68,7 @@ class Grader:
         )
         self._versions = {"iverilog": find(ICARUS).version, "pyslang": importlib.metadata.version("pyslang")}
         self._versions |= {name: version for kind in CheckKind for name, version in check_of(kind).versions().items()}
-        self._cache = VerdictCache(cache_folder() / "verdicts.sqlite") if cache else None
+        self.cache = VerdictCache(cache_folder() / "verdicts.sqlite") if cache else None
         self._thread = threading.local()
         self._pool = ThreadPoolExecutor(self.jobs, "rtlgym-grader", setattr, (self._thread, "in_pool", True))
         self._close_context = weakref.finalize(self, self.context.close)
@@ -155,8 +160,8 @@ class Grader:
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
         self._close_context()
-        if self._cache:
-            self._cache.close()
+        if self.cache:
+            self.cache.close()
 
     def __enter__(self) -> Self:
         return self
@@ -207,7 +212,9 @@ class Grader:
             submission = check.admit(problem, code, context)
             facts = [problem.digest, submission.files, seed, context.docker, context.simulator.name]
             facts += [self.settings.protocol]
-            verdict = submission.refusal or self._cached(facts, lambda: check.judge(problem, submission, context, seed))
+            verdict = submission.refusal or self._cached(
+                facts, partial(_judged, check, problem, submission, context, seed)
+            )
             if analysed and isinstance(submission, Design) and analysis.applies(self.settings, verdict):
                 view = submission
                 if self.settings.quality:
@@ -222,4 +229,4 @@ class Grader:
         return replace(verdict, well_formed=submission.well_formed)
 
     def _cached(self, facts: list[object], judge: Callable[[], Verdict]) -> Verdict:
-        return self._cache.get([facts, self.versions()], judge) if self._cache else judge()
+        return self.cache.get([facts, self.versions()], judge) if self.cache else judge()

@@ -47,3 +47,16 @@ def _is_value(literal: Node) -> bool:
     while node.kind in _PASSING_ON:
         node = node.parent
     return node.kind in _ASSIGNING and node.parent.parent.kind != SyntaxKind.ParameterDeclaration
+
+
+def with_input_tied(text: str, module: str, name: str, bit: str) -> str:
+    """Flattened `text` in which `module` reads a constant in place of one input."""
+    source = Source(text)
+    if (unit := source.units().get(module)) is None:
+        return text
+    uses = find_all(unit, SyntaxKind.IdentifierName, SyntaxKind.IdentifierSelectName)
+    return source.edited(
+        source.rewrite(use, f"{{$bits({source.text(use)} ){{1'b{bit}}}}}")
+        for use in uses
+        if use.identifier.valueText == name and use.parent.kind != SyntaxKind.SignalEventExpression
+    )

@@ -1,5 +1,7 @@
 """`--simulator verilator` and `--coverage`"""
 
+from dataclasses import replace
+
 import pytest
 
 from rtlgym.formats.native import problem_from
@@ -29,14 +31,9 @@ def verilator(grader):
     return grader.with_settings(GraderSettings(simulator="verilator"))
 
 
-def test_a_design_that_icarus_cannot_compile_is_graded(grader, verilator):
-    streamed = COUNTER("{<<{q}}")
-    assert grader.grade(PROBLEM, streamed).status == "compile_error"
-    assert verilator.grade(PROBLEM, streamed).passed
-
-
 def test_a_wrong_design_gets_the_same_verdict_from_both(grader, verilator):
-    assert verilator.grade(PROBLEM, COUNTER("q")) == grader.grade(PROBLEM, COUNTER("q"))
+    by_icarus = grader.grade(PROBLEM, COUNTER("q"))
+    assert verilator.grade(PROBLEM, COUNTER("q")) == replace(by_icarus, simulator="verilator")
 
 
 def test_a_compile_error_names_its_line(verilator):

@@ -1,7 +1,7 @@
 """A design as one file for Yosys or for lint, and what those say about it, by the design's own line numbers."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -70,6 +70,10 @@ def as_tested(problem: Problem, design: Design, context: GradingContext) -> Desi
     top = top_of(problem, design, context)
     if top is None or not any((values := parameters(problem, design, top, context)).values()):
         return design
+    return with_parameters(design, top, values, context)
+
+
+def with_parameters(design: Design, top: str, values: Mapping[str, object], context: GradingContext) -> Design:
     files, ports = context.parse(with_defaults, design.files, "".join(design.library.values()), top, values)
     return replace(design, files=files, ports=ports if design.ports is not None else None)
 

@@ -3,6 +3,7 @@
 Yosys and ABC only propose a difference. The design fails if the simulator then shows it, and in no other case.
 """
 
+import math
 from dataclasses import replace
 
 from rtlgym.grading.admission.design import Design
@@ -10,6 +11,8 @@ from rtlgym.grading.analysis.circuit import refusal, yosys_job
 from rtlgym.grading.analysis.proof.pairing import DesignPair, Unknown, pair_up
 from rtlgym.grading.analysis.proof.replay import follows_reference, replay
 from rtlgym.grading.analysis.proof.search import Finding, compares_nothing, search
+from rtlgym.grading.checks.further_tests import introduced
+from rtlgym.grading.checks.trace.parameter_trials import parameter_choice, spelled
 from rtlgym.grading.context import GradingContext
 from rtlgym.grading.render import render
 from rtlgym.problem import CheckKind, Problem
@@ -21,11 +24,31 @@ _LIMITS = Limits(cpu_seconds=10, memory_bytes=2048 * MIB)
 
 
 def prove(problem: Problem, design: Design, verdict: Verdict, context: GradingContext) -> Verdict:
-    """`verdict`, which is a pass, with its proof."""
-    try:
-        return _prove(pair_up(problem, design, context), verdict, context)
-    except Unknown as cause:
-        return replace(verdict, proof=Proof(ProofResult.UNKNOWN, f"{cause}."))
+    """`verdict`, which is a pass, with its proof. That is made for each setting of the parameters that was tested."""
+    proofs: list[Proof] = []
+    for setting in ({}, *parameter_choice(problem, context).settings):
+        try:
+            pair = pair_up(problem, design, context, setting)
+            result = _prove(pair, verdict, context)
+        except Unknown as cause:
+            if proofs:
+                continue
+            return replace(verdict, proof=Proof(ProofResult.UNKNOWN, f"{cause}."))
+        assert result.proof
+        proof = replace(result.proof, parameters=(pair.parameters,) if pair.parameters else ())
+        if not result.passed:
+            return replace(introduced(result, f"With {spelled(setting)}") if setting else result, proof=proof)
+        proofs.append(proof)
+    return replace(verdict, proof=_joined(proofs))
+
+
+def _joined(proofs: list[Proof]) -> Proof:
+    """The result under the tested parameters, with the other settings for which as much was shown."""
+    first = proofs[0]
+    as_strong = [proof for proof in proofs if (proof.cycles or math.inf) >= (first.cycles or math.inf)]
+    settings = tuple(setting for proof in as_strong for setting in proof.parameters)
+    values = f" This holds for {'; '.join(map(spelled, settings))}, and says nothing of other values." * bool(settings)
+    return replace(first, detail=first.detail + values, parameters=settings)
 
 
 def _prove(pair: DesignPair, verdict: Verdict, context: GradingContext) -> Verdict:

@@ -25,6 +25,9 @@ from rtlgym.verilog.clocks import find_roles
 from rtlgym.verilog.parameters import given_parameters
 from rtlgym.verilog.ports import Port, ports_under
 
+IGNORES_AN_INPUT = "The testbench passes, but no output depends on the input"
+"""How the feedback of the last of these tests begins."""
+
 _LEAVES_INPUTS_OPEN = re.compile(
     r"undefined|unspecified|don.?t.care|doesn.?t matter|does not matter|assum|guarantee|never|always|valid|ignore"
     r"|legal|only|one.?hot|bcd|decimal|any value|anything|either|unused|reserved|approx|toleran|within|\bmay\b",
@@ -37,10 +40,10 @@ def further_verdicts(
     problem: Problem, design: Design, context: GradingContext, passed: Verdict, seed: int
 ) -> Iterator[Verdict]:
     reference = reference_design(problem, context)
-    if reference.ports is not None and design.ports is not None:
-        yield from _ignored_inputs(problem, design, context)
+    has_top = reference.ports is not None and design.ports is not None
+    if has_top:
         trial = Trial(True, seed, tested_parameters(problem, reference, context), exact_outputs(problem, context))
-        has_ports = {port.name for port in reference.ports} <= {port.name for port in design.ports}
+        has_ports = {port.name for port in reference.ports or ()} <= {port.name for port in design.ports or ()}
         is_alike = has_ports and bool(trial.outputs or parameter_choice(problem, context).settings)
         if is_alike and is_comparable(problem, context, trial):
             compared = compare(problem, design, context, trial)
@@ -54,6 +57,8 @@ def further_verdicts(
         expected = reference_run(second, context, seed)
         verdict = testbench_verdict(second, design, context, expected)
         yield introduced(verdict, "Under a second testbench")
+    if has_top:
+        yield from _ignored_inputs(problem, design, context)
 
 
 def exact_outputs(problem: Problem, context: GradingContext) -> tuple[str, ...]:
@@ -114,7 +119,7 @@ def _ignored_inputs(problem: Problem, design: Design, context: GradingContext) -
     if isinstance(changed, Verdict):
         yield introduced(changed, "Under random inputs")
     elif ignored := [f"`{name}`" for name in needed if not changed.get(name)]:
-        yield failure(f"The testbench passes, but no output depends on the input {', '.join(ignored)}.")
+        yield failure(f"{IGNORES_AN_INPUT} {', '.join(ignored)}.")
 
 
 def _ports(

@@ -66,7 +66,11 @@ def _counts(lines: Sequence[str]) -> list[str]:
     numbers = [found for line in lone for found in _NUMBERED.finditer(line)]
     # Bare `PASS: 9` and `FAIL: 0` are counts only as a pair.
     is_pair = any(map(_tells_of_failures, lone)) and any(_is_pass(n) and int(n["number"]) > 2 for n in numbers)
-    return [line for line in lone if is_pair or any(n["ending"] or n["total"] for n in _NUMBERED.finditer(line))]
+    return [line for line in lone if is_pair or _is_worded_as_a_count(list(_NUMBERED.finditer(line)))]
+
+
+def _is_worded_as_a_count(numbers: list[re.Match[str]]) -> bool:
+    return len(numbers) > 1 or bool(numbers[0]["ending"] or numbers[0]["total"])
 
 
 def _counted(counts: Sequence[str], passes: bool) -> int:

@@ -27,7 +27,8 @@ class VectorsTried:
 
     @property
     def are_few(self) -> bool:
-        return 0 < len(self.table) <= FEW_VECTORS and len(self.table) < 2 ** sum(port.width for port in self.inputs)
+        """Half of all vectors may well be all the legal ones, as the ten digits of a nibble are."""
+        return 0 < len(self.table) <= FEW_VECTORS and 2 * len(self.table) < 2 ** sum(port.width for port in self.inputs)
 
 
 def vectors_tried(problem: Problem, design: Design, context: GradingContext) -> VectorsTried | None:
