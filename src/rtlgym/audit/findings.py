@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 
 from rtlgym.verdict import Coverage
 
-_NOTES = frozenset({"weak-test", "low-coverage", "no-stub", "own-test-skipped"})
+_NOTES = frozenset({"weak-test", "low-coverage", "no-stub", "own-test-skipped", "mutants-left-out", "reply-fails"})
 """Every other cause makes a problem not usable."""
 
 FIRST_RELEASE_CAUSES = frozenset(

@@ -4,28 +4,27 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from rtlgym.audit.mutation_trials import mutation_findings
-from rtlgym.grading.checks.own_tests import tests_of
-from rtlgym.grading.checks.testbench.ports import dut_instances
-from rtlgym.grading.context import GradingContext
-from rtlgym.verilog.names import unit_spans
 from rtlgym.audit import cheats
 from rtlgym.audit.findings import Audit
 from rtlgym.audit.harness_stub import harness_stub
 from rtlgym.audit.ignored_inputs import passing_without_an_input
+from rtlgym.audit.mutation_trials import mutation_findings
 from rtlgym.audit.prompt_gaps import speaks_of_a_start, unstated_defaults
 from rtlgym.audit.required_names import unnamed
 from rtlgym.grading.admission.flat_reference import flat_reference
 from rtlgym.grading.analysis.coverage import coverage_of
 from rtlgym.grading.checks.design_check import admit_design, reference_design
+from rtlgym.grading.checks.own_tests import tests_of
 from rtlgym.grading.checks.testbench.further_tests import IGNORES_AN_INPUT, exact_outputs
+from rtlgym.grading.checks.testbench.ports import dut_instances
 from rtlgym.grading.checks.testbench.vectors_tried import vectors_tried
-from rtlgym.grading.context import BrokenProblem
+from rtlgym.grading.context import BrokenProblem, GradingContext
 from rtlgym.grading.grader import Grader
 from rtlgym.grading.stubs import stub_files
 from rtlgym.problem import TESTBENCH, CheckKind, Problem
 from rtlgym.verdict import Stage, Status, Verdict
 from rtlgym.verilog.mutants import mutants, without_initial_state
+from rtlgym.verilog.names import unit_spans
 
 _WEAK_SHARE = 0.5
 _HAS_A_CLOCK = re.compile(r"posedge|negedge|clk|clock", re.IGNORECASE)
@@ -59,6 +58,7 @@ class Auditor:
             try:
                 if self.problem.check is CheckKind.MUTATION:
                     self.found |= mutation_findings(self.problem, self.grader)
+                    self.audit.reference_passes = "reference-fails" not in self.found
                     return self.audit
                 self._examine(mutant_count, seeds)
                 if coverage and self.audit.reference_passes:
