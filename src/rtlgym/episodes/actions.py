@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rtlgym.episode import ToolCall
+from rtlgym.formats.replies import final_answer
 from rtlgym.policies.context_window import arguments_of
 
 TAGS = """Act by writing these tags. You may use several in one reply, and you will see their results.
@@ -47,7 +48,7 @@ class Action:
 
 
 def tagged_actions(reply: str) -> list[Action]:
-    tags = _TAG.finditer(reply.rpartition("</think>")[2].partition("<think>")[0])
+    tags = _TAG.finditer(final_answer(reply))
     return [Action(t["bare"] or t["verb"] or "write", t["name"] or t["path"] or "", t["text"] or "") for t in tags]
 
 

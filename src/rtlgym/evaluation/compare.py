@@ -1,7 +1,6 @@
 """Two evaluations, problem by problem. Pairing takes out the gains between problems."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -10,12 +9,6 @@ from rtlgym.errors import InputError
 from rtlgym.evaluation.intervals import difference_interval
 from rtlgym.evaluation.results import Result, differences
 from rtlgym.progress import notice
-
-
-@dataclass(frozen=True)
-class Scores:
-    by_problem: dict[str, float]
-    problem_set: str
 
 
 def compare(first: Path, second: Path, k: int = 1) -> dict[str, Any]:
@@ -43,11 +36,6 @@ def compare(first: Path, second: Path, k: int = 1) -> dict[str, Any]:
         "protocols": [result.protocol for result in results.values()],
         "warnings": differences(results),
     }
-
-
-def read_scores(folder: Path, k: int = 1) -> Scores:
-    result = Result.read(folder)
-    return Scores(result.scores(k), result.settings["problem_set"])
 
 
 def describe_comparison(result: Mapping[str, Any]) -> str:

@@ -33,12 +33,12 @@ _BY_FEEDBACK = {
     "The testbench fails a correct design": "fails a correct design",
     "On a correct design, the testbench prints no": "no PASS line",
 }
-# The words of Icarus and of the parser.
+# The words of Icarus, Verilator and slang.
 _BY_MESSAGE = {
-    "unknown module": r"Unknown module type",
-    "undeclared name": r"Unable to bind|Could not find variable|is not defined|before its declaration|No function",
-    "declared twice": r"already (been )?declared",
-    "wrong kind of assignment": r"not a valid l-value|cannot be driven|[Cc]annot perform procedural|multiple drivers",
+    "unknown module": r"(?i)unknown module",
+    "undeclared name": r"undeclared|Unable to bind|Could not find variable|is not defined|before its declaration|No function",
+    "declared twice": r"already (been )?declared|Duplicate declaration|redefinition of",
+    "wrong kind of assignment": r"not a valid l-value|cannot be driven|[Cc]annot (perform proc|assign to|mix)|multiple (drivers|cont)",
     "unsupported construct": r"sorry:",
     "syntax error": r"(?i)syntax error",
 }
