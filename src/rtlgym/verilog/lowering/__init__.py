@@ -7,11 +7,24 @@ import re
 from itertools import islice
 
 from rtlgym.verilog.lowering.enums import enum_edits
-from rtlgym.verilog.lowering.operators import bit_count_edits, inside_edits
-from rtlgym.verilog.lowering.statements import automatic_edits, parameter_array_edits, qualifier_edits
+from rtlgym.verilog.lowering.operators import bit_count_edits, inside_edits, signed_assignment_edits
+from rtlgym.verilog.lowering.statements import automatic_edits, parameter_array_edits, qualifier_edits, repeat_edits
 from rtlgym.verilog.syntax import Source
 
-_MAY_NEED_LOWERING = re.compile(r"\b(enum|inside|unique0?|priority|automatic)\b|\$(countones|onehot|isunknown)|=\s*'\{")
+_MAY_NEED_LOWERING = re.compile(
+    r"""\b(enum|inside|unique0?|priority|automatic)\b | \$(countones|onehot|isunknown)
+    | =\s*'\{ | (>>>|/|%)= | repeat\s*\((?![\d\s]*\))""",
+    re.VERBOSE,
+)
+_REWRITES = (
+    enum_edits,
+    qualifier_edits,
+    automatic_edits,
+    parameter_array_edits,
+    repeat_edits,
+    signed_assignment_edits,
+    bit_count_edits,
+)
 _DEEPEST_NESTING = 8
 
 
@@ -25,7 +38,7 @@ def lower(files: dict[str, str]) -> dict[str, str]:
     source = Source("".join(files.values()))
     if source.errors():
         return files
-    for rewrite in (enum_edits, qualifier_edits, automatic_edits, parameter_array_edits, bit_count_edits):
+    for rewrite in _REWRITES:
         if edits := list(rewrite(source)):
             source = Source(source.edited(edits))
     for _ in range(_DEEPEST_NESTING):

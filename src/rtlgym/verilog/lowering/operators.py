@@ -1,4 +1,4 @@
-"""`inside` as comparisons, and the functions that count bits with an argument that Icarus reads rightly."""
+"""Operators that Icarus lacks, and operators and functions that it gets wrong."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,11 @@ from pyslang.syntax import SyntaxKind as K
 from rtlgym.verilog.syntax import Edit, Node, Source, children, find_all
 
 _COUNTERS = ("$countones", "$onehot", "$onehot0", "$isunknown")
+_SIGNED_ASSIGNMENTS = (
+    K.ArithmeticRightShiftAssignmentExpression,
+    K.DivideAssignmentExpression,
+    K.ModAssignmentExpression,
+)
 
 
 def inside_edits(source: Source) -> Iterator[Edit]:
@@ -39,3 +44,10 @@ def bit_count_edits(source: Source) -> Iterator[Edit]:
                 if not text.isidentifier():
                     yield source.before(argument, f"{{{{(32 - $bits({text}) % 32){{1'b0}}}}, $unsigned(")
                     yield source.after(argument, ")}")
+
+
+def signed_assignment_edits(source: Source) -> Iterator[Edit]:
+    """In `words[i] >>>= 1`, Icarus forgets that the element is signed."""
+    for node in find_all(source.root, *_SIGNED_ASSIGNMENTS):
+        operation = f"= {source.text(node.left)} {node.operatorToken.rawText[:-1]} (".replace("\n", " ")
+        yield from (source.replace(node.operatorToken, operation), source.after(node.right, ")"))

@@ -1,7 +1,8 @@
-"""Statements and declarations that Icarus takes once a keyword is gone."""
+"""Statements and declarations that Icarus takes rightly after a small change."""
 
 from collections.abc import Iterator
 
+from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
 from rtlgym.verilog.syntax import Edit, Source, children, find_all
@@ -42,3 +43,10 @@ def parameter_array_edits(source: Source) -> Iterator[Edit]:
         is_table = is_local and all(len(name.dimensions) for name in children(declaration.declarators))
         if is_table and statement.parent.kind == K.ModuleDeclaration:
             yield source.replace(declaration.keyword, "logic" if declaration.type.kind == K.ImplicitType else "")
+
+
+def repeat_edits(source: Source) -> Iterator[Edit]:
+    """A count of x means none. Icarus would repeat for ever, as at the start, before the inputs are known."""
+    for loop in find_all(source.root, K.LoopStatement):
+        if loop.repeatOrWhile.valueText == "repeat" and find_all(loop.expr, TokenKind.Identifier):
+            yield from (source.before(loop.expr, "int'("), source.after(loop.expr, ")"))

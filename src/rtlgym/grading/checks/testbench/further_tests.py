@@ -112,7 +112,9 @@ def _ignored_inputs(problem: Problem, design: Design, context: GradingContext) -
         needed = [dict(zip(names, own, strict=False)).get(name, name) for name in needed]
     parameters = tested_parameters(problem, design, context)
     roles = (
-        reference_roles(problem, context) if names == own else context.parse(find_roles, design.text, str(problem.top))
+        reference_roles(problem, context)
+        if set(names) == set(own)
+        else context.parse(find_roles, design.text, str(problem.top))
     )
     ports = _ports(problem, design, context, parameters)
     changed = changed_samples(problem, design, context, ports, roles, needed, parameters)
