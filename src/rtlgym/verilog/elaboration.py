@@ -7,9 +7,18 @@ from itertools import accumulate
 from typing import Any
 
 import pyslang
+from pyslang.analysis import AnalysisManager
 from pyslang.ast import Compilation, CompilationFlags, CompilationOptions
 
 from rtlgym.verilog.syntax import Source
+
+# The standard forbids these, and the library leaves it to its caller to make them errors.
+_FORBIDDEN = (
+    pyslang.Diags.MixedVarAssigns,
+    pyslang.Diags.MultipleContAssigns,
+    pyslang.Diags.Redefinition,
+    pyslang.Diags.RedefinitionDifferentType,
+)
 
 
 @dataclass(frozen=True)
@@ -40,8 +49,15 @@ def semantic_errors(files: dict[str, str], tops: Sequence[str] = (), partial: bo
     engine = pyslang.DiagnosticEngine(source.manager)
     starts = [0, *accumulate(text.count("\n") for text in files.values())][:-1]
     errors = []
-    for diagnostic in elaborate(source, tops, partial=partial).getAllDiagnostics():
-        if diagnostic.isError():
+    compilation = elaborate(source, tops, partial=partial)
+    diagnostics = list(compilation.getAllDiagnostics())
+    if not any(diagnostic.isError() for diagnostic in diagnostics):
+        compilation.freeze()
+        analysis = AnalysisManager()
+        analysis.analyze(compilation)
+        diagnostics += analysis.getDiagnostics()
+    for diagnostic in diagnostics:
+        if diagnostic.isError() or diagnostic.code in _FORBIDDEN:
             line = source.bytes.count(b"\n", 0, source.offset(diagnostic.location))
             index = bisect_right(starts, line) - 1
             errors.append(Diagnostic(list(files)[index], line - starts[index] + 1, engine.formatMessage(diagnostic)))

@@ -69,3 +69,11 @@ def test_an_error_in_a_context_file_names_that_file(grader):
     helper = "module helper(output y);\n  assign y = missing;\nendmodule"
     row = {"id": "p", "prompt": "", "top": "m", "context": {"rtl/helper.sv": helper}}
     assert "rtl/helper.sv, line 2" in grader.grade(problem_from(row), f"{HEAD} helper h(y[0]); endmodule").feedback
+
+
+@pytest.mark.parametrize(
+    "body", ["always @* y = a; assign y = 1;", "assign y = a; assign y = b;", "logic s; logic s; assign y = s;"]
+)
+def test_what_the_standard_forbids_does_not_go_to_verilator(grader, body):
+    verdict = grader.grade(problem(f"{HEAD} assign y = 0; endmodule"), design({"sv": body}))
+    assert (verdict.status, verdict.stage, verdict.simulator) == ("compile_error", "syntax", "icarus")
