@@ -36,9 +36,11 @@ _BY_FEEDBACK = {
 # The words of Icarus, Verilator and slang.
 _BY_MESSAGE = {
     "unknown module": r"(?i)unknown module",
-    "undeclared name": r"undeclared|Unable to bind|Could not find variable|is not defined|before its declaration|No function",
+    "undeclared name": r"undeclared|Unable to bind|Could not find variable|is not defined|"
+    r"before its declaration|No function",
     "declared twice": r"already (been )?declared|Duplicate declaration|redefinition of",
-    "wrong kind of assignment": r"not a valid l-value|cannot be driven|[Cc]annot (perform proc|assign to|mix)|multiple (drivers|cont)",
+    "wrong kind of assignment": r"not a valid l-value|cannot be driven|"
+    r"[Cc]annot (perform proc|assign to|mix)|multiple (drivers|cont)",
     "unsupported construct": r"sorry:",
     "syntax error": r"(?i)syntax error",
 }
