@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rtlgym.api import audit, evaluate, train
     from rtlgym.errors import RtlgymError
     from rtlgym.grading.grader import Grader
     from rtlgym.grading.settings import GraderSettings
@@ -23,8 +24,11 @@ __all__ = [
     "Reward",
     "RtlgymError",
     "Verdict",
+    "audit",
+    "evaluate",
     "load_problems",
     "reward_func",
+    "train",
     "verilog_reward_func",
 ]
 
@@ -36,10 +40,17 @@ _HOMES = {
     "Reward": "rewards",
     "RtlgymError": "errors",
     "Verdict": "verdict",
+    "audit": "api",
+    "evaluate": "api",
     "load_problems": "problems.sources",
     "reward_func": "integrations.trl_reward",
+    "train": "api",
     "verilog_reward_func": "integrations.trl_reward",
 }
+
+# Python binds a package to its name here when it is first imported, which would hide the function `audit`.
+importlib.import_module("rtlgym.audit")
+del globals()["audit"]
 
 
 def __getattr__(name: str) -> Any:

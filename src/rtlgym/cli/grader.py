@@ -17,14 +17,9 @@ Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Grade on this 
 def open_grader(
     jobs: int | None, sandbox: str, ray: str | None, settings: GraderSettings, cache: bool = True
 ) -> "Grader":
-    if ray is None:
-        from rtlgym.grading.grader import Grader
-
-        return Grader(jobs, cache, sandbox, settings=settings)
-    if not find_spec("ray"):
-        raise SetupError("--ray needs Ray. In a clone of rtlgym, run: pip install '.[ray]'")
     from rtlgym.cli.output import reserve_stdout
-    from rtlgym.integrations.ray_cluster import ClusterGrader
+    from rtlgym.integrations import grader_choice
 
-    reserve_stdout()  # Ray tells of a lost worker there.
-    return ClusterGrader(ray, jobs, cache, sandbox, settings)
+    if ray is not None:
+        reserve_stdout()  # Ray tells of a lost worker there.
+    return grader_choice.open_grader(jobs, sandbox, ray, settings, cache)

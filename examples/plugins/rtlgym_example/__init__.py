@@ -1,0 +1,1 @@
+"""Plug-ins for rtlgym. docs/plugins.md explains them."""
