@@ -33,4 +33,5 @@ bench: demo
 	$(BIN)/python benchmarks/cvdp_speed.py
 	$(BIN)/python benchmarks/grading_speed.py runs/demo/rl/rollouts.jsonl
 	$(BIN)/python benchmarks/grading_scale.py
+	$(BIN)/python benchmarks/serve_load.py
 	$(BIN)/python benchmarks/grpo_speed.py runs/demo/sft

@@ -1,11 +1,9 @@
 """The grader that a command's flags ask for."""
 
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rtlgym.errors import SetupError
 from rtlgym.grading.settings import GraderSettings
 
 if TYPE_CHECKING:

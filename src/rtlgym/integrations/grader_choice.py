@@ -7,7 +7,9 @@ from rtlgym.grading.grader import Grader
 from rtlgym.grading.settings import GraderSettings
 
 
-def open_grader(jobs: int | None, sandbox: str, ray: str | None, settings: GraderSettings, cache: bool = True) -> Grader:
+def open_grader(
+    jobs: int | None, sandbox: str, ray: str | None, settings: GraderSettings, cache: bool = True
+) -> Grader:
     if ray is None:
         return Grader(jobs, cache, sandbox, settings=settings)
     if not find_spec("ray"):

@@ -87,7 +87,9 @@ class RunFolderCallback(TrainerCallback):
         if self._function is None and self._state.is_world_process_zero:
             scoring = batch.function.scoring
             reward = asdict(scoring.reward)
-            self._write_config({"reward": reward.pop("name"), **reward, **asdict(scoring.settings)}, scoring.grader.versions())
+            self._write_config(
+                {"reward": reward.pop("name"), **reward, **asdict(scoring.settings)}, scoring.grader.versions()
+            )
         self._function = batch.function
         self._batches.append([self._row(batch, index) for index in range(len(batch.replies))])
 
@@ -96,7 +98,9 @@ class RunFolderCallback(TrainerCallback):
         id = problem.id or (str(ids[index]) if ids else f"problem-{problem.digest[:8]}")
         cut_off = tokens and len(tokens[index]) == self._args.max_completion_length
         turns = (Turn("user", problem.prompt), Turn("assistant", batch.replies[index], trained=True))
-        episode = Episode(id, turns, (batch.verdicts[index],), StopReason.MAX_TOKENS if cut_off else StopReason.FINISHED)
+        episode = Episode(
+            id, turns, (batch.verdicts[index],), StopReason.MAX_TOKENS if cut_off else StopReason.FINISHED
+        )
         return {"reward": batch.rewards[index]} | episode.to_dict(with_prompt=True)
 
     def _write_config(self, more: Row, tools: dict[str, str]) -> None:

@@ -81,7 +81,9 @@ def test_nemo_gym_gets_its_request_back_with_the_reward_of_the_last_message(serv
     results = [server.post("/verify", json=body).json() for body in (request, nemo_request("broken", message(RIGHT)))]
     assert results[0].items() >= (request | {"reward": 0.4, "mask_sample": False}).items()
     assert (results[1]["mask_sample"], results[1]["failure_kind"]) == (True, "verifier_error")
-    assert server.post("/aggregate_metrics", json={"verify_responses": results}).json()["key_metrics"] == {"mean/reward": 0.4}
+    assert server.post("/aggregate_metrics", json={"verify_responses": results}).json()["key_metrics"] == {
+        "mean/reward": 0.4
+    }
 
 
 def test_a_graders_error_is_a_failed_request_where_the_protocol_has_only_numbers(server):

@@ -5,7 +5,9 @@ from tiny_models import RIGHT, WRONG
 
 from rtlgym.integrations.server.decoded_text import after_prompt, reply_of
 
-PROMPT = f"<s>[INST] Fix this cafe\u0301 , it 's wrong \u2603:\n{WRONG}\nKeep the ports as they are , and say why . [/INST]"
+PROMPT = (
+    f"<s>[INST] Fix this cafe\u0301 , it 's wrong \u2603:\n{WRONG}\nKeep the ports as they are , and say why . [/INST]"
+)
 
 
 @pytest.mark.parametrize(
