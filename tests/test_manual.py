@@ -17,7 +17,7 @@ from rtlgym.episodes.prompts import reference_reply
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
-ELSEWHERE = re.compile(r"--backend tinker|--ray|hf:|cvdp-nonagentic|rtlgym (run|serve)")
+ELSEWHERE = re.compile(r"--backend tinker|--ray|hf:|cvdp-nonagentic|correctbench|rtlgym (run|serve|ask|describe)|examples/plugins|threshold_vote")
 """These need a server or a download, or are recipes. Their own tests run them."""
 SMALL = {
     "train": "--steps 1 --count 4 --max-tokens 2 --test-size 0",
@@ -122,9 +122,9 @@ def test_the_python_example_runs(capsys):
 @pytest.mark.slow
 def test_the_example_for_trls_own_trainer_takes_a_step(model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    app(["generate", "--count", "2", "-o", "train.jsonl"], standalone_mode=False)
+    app(["export-problems", "generated", "--count", "2", "--format", "trl", "-o", "train.jsonl"], standalone_mode=False)
     code = blocks_in(PAGES["other-trainers.md"], "python")[0]
     code = code.replace("HuggingFaceTB/SmolLM2-135M-Instruct", model)
     exec(code.replace("GRPOConfig(", "GRPOConfig(max_steps=1, max_completion_length=2, "), names := {})
     assert names["trainer"].state.log_history[-1]["step"] == 1
-    assert any("rewards/verilog_reward_func/mean" in row for row in names["trainer"].state.log_history)
+    assert any("rewards/rtlgym_staged/mean" in row for row in names["trainer"].state.log_history)

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(not find_spec("verifiers"), reason="verifiers is
 
 @pytest.fixture
 def evaluate(tmp_path):
-    """Traces by id. The last problem is broken. Loopback alone can be reached, since the defaults are hosted services."""
+    """Traces by id. The last problem is broken. Only loopback can be reached: the defaults are hosted services."""
     rows = [{"id": f"p{n}", "prompt": f"Invert {n}.", "reference": INVERTER, "top": "top"} for n in range(6)]
     rows[-1]["reference"] = INVERTER.replace("~a", "~")
     (tmp_path / "p.jsonl").write_text("\n".join(map(json.dumps, rows)))

@@ -35,7 +35,8 @@ def test_two_nodes_give_the_local_verdicts_although_a_worker_is_killed(
         script = Path(__file__).with_name("two_nodes.py")
         python_on_loopback(script, json.dumps([grade, audit, evaluate, train]), RAY_TMPDIR=short, **env)
 
-    assert Path("grade.out").read_text() == (local := cli(*grade).stdout)
+    local = cli(*grade).stdout
+    assert Path("grade.out").read_text() == local
     verdicts = sorted((row["id"], row["status"]) for row in map(json.loads, local.splitlines()))
     assert {status for _, status in verdicts} == {"passed", "mismatch", "compile_error"}
     assert Path("audit.out").read_text() == cli(*audit).stdout
