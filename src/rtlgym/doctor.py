@@ -36,10 +36,10 @@ class Finding:
     ok: bool
     detail: str
     needed: bool
-    """Nothing can be graded without it."""
+    """Nothing can be graded without it, or it is a training path that this machine should be able to take."""
 
 
-def check_installation(sandbox: str, quality: bool = False) -> Iterator[Finding]:
+def check_installation(sandbox: str, quality: bool = False, train: bool = False) -> Iterator[Finding]:
     yield _look("rtlgym", lambda: f"{importlib.metadata.version('rtlgym')} on Python {platform.python_version()}")
     yield _look("cache", lambda: str(cache_folder()))
     yield (icarus := _look("iverilog", partial(_program, ICARUS), needed=True))
@@ -56,6 +56,11 @@ def check_installation(sandbox: str, quality: bool = False) -> Iterator[Finding]
     for extra, packages in _EXTRAS.items():
         yield _look(f"extra {extra}", partial(_extra, extra, packages))
     yield _look("accelerator", describe_accelerator)
+    if train and icarus.ok and chosen.ok:
+        from rtlgym.training.self_test import check_training_paths
+
+        for path in check_training_paths(sandbox):
+            yield Finding(path.name, bool(path.ok), path.detail, needed=path.ok is not None)
 
 
 def _look(name: str, describe: Callable[[], str], needed: bool = False) -> Finding:

@@ -40,3 +40,15 @@ def test_through_the_server(row, inverters):
             assert client.post("/slime", json=slime | {"response": reply}).json() == reward
             said = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": reply}]}
             assert client.post("/verify", json=nemo | {"response": {"output": [said]}}).json()["reward"] == reward
+
+
+def test_derived_tasks_are_served_from_rtlgyms_own_file(inverters, tmp_path):
+    def export(source, name, *flags):
+        app(["export-problems", str(source), "-o", str(tmp_path / name), *flags], standalone_mode=False)
+
+    with pytest.raises(rtlgym.RtlgymError, match="--format rtlgym"):
+        export(inverters, "slime.jsonl", "--format", "slime", "--task", "fix")
+    export("generated:mux", "tasks.jsonl", "--count", "1", "--task", "fix")
+    export(tmp_path / "tasks.jsonl", "slime.jsonl", "--format", "slime")
+    [task] = rtlgym.load_problems(tmp_path / "tasks.jsonl")
+    assert "+fix" in task.id == json.loads((tmp_path / "slime.jsonl").read_text())["label"]

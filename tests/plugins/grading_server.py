@@ -8,10 +8,13 @@ from contextlib import contextmanager
 import httpx
 
 
-@contextmanager
 def serving(*arguments, **env):
-    """A client, with the server's `process`."""
-    command = [sys.executable, "-m", "rtlgym", "serve", *map(str, arguments), "--port", "0"]
+    return client_of([sys.executable, "-m", "rtlgym", "serve", *map(str, arguments), "--port", "0"], **env)
+
+
+@contextmanager
+def client_of(command, **env):
+    """A client, with the server's `process` and what it `said` as it started."""
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | env) as process:
         try:
             said = []

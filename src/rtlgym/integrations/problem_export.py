@@ -52,14 +52,15 @@ def check_packages(layout: str) -> None:
         raise SetupError("writing Parquet needs pyarrow: pip install pyarrow")
 
 
-def write_rows(layout: str, problems: Sequence[Problem], path: Path) -> None:
-    """Parquet for verl, and JSON Lines for the rest."""
+def write_rows(layout: str, problems: Sequence[Problem], path: Path) -> int:
+    """Parquet for verl, and JSON Lines for the rest. Returns the number of rows."""
     rows = (_ROWS[layout](index, problem) for index, problem in enumerate(problems))
-    if layout != "verl":
-        write_jsonl(rows, path)
-        return
-    import pyarrow
-    from pyarrow import parquet
+    if layout == "verl":
+        import pyarrow
+        from pyarrow import parquet
 
-    with replacing(path) as draft:
-        parquet.write_table(pyarrow.Table.from_pylist(list(rows)), draft)
+        with replacing(path) as draft:
+            parquet.write_table(pyarrow.Table.from_pylist(list(rows)), draft)
+    else:
+        write_jsonl(rows, path)
+    return len(problems)

@@ -1,10 +1,8 @@
 """A callback that records a user's own `GRPOTrainer` in a run folder. Checkpoints stay the trainer's."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from accelerate.utils import gather_object
@@ -13,16 +11,17 @@ from transformers import TrainerCallback
 from rtlgym.episode import Episode, StopReason, Turn
 from rtlgym.errors import InputError
 from rtlgym.integrations import trl_reward
+from rtlgym.problem import Problem
 from rtlgym.progress import notice
 from rtlgym.report import refresh
 from rtlgym.runs.folder import Run, claim
 from rtlgym.runs.log import Row
-from rtlgym.verdict import Stage
+from rtlgym.training.groups import Group, Rollout
+from rtlgym.training.metrics import rollout_metrics
 
 _SETTINGS = {"group_size": "num_generations", "max_tokens": "max_completion_length"}
 _SETTINGS |= {name: name for name in ("learning_rate", "temperature", "seed")}
-_LOGGED = {name: name for name in ("loss", "entropy", "kl", "grad_norm", "learning_rate")}
-_LOGGED |= {"reply_tokens": "completions/mean_length"}
+_LOGGED = ("loss", "entropy", "kl", "grad_norm", "learning_rate")
 
 
 class RunFolderCallback(TrainerCallback):
@@ -31,7 +30,7 @@ class RunFolderCallback(TrainerCallback):
     def __init__(self, folder: Path | str) -> None:
         self._run = Run(Path(folder))
         self._function: trl_reward.RewardFunction | None = None
-        self._batches: list[list[Row]] = []
+        self._batches: list[list[tuple[Problem, Rollout]]] = []
         self._metrics: Row | None = None
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
@@ -49,19 +48,22 @@ class RunFolderCallback(TrainerCallback):
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         # Each process grades its slice of a batch, and a group may span two.
         slices, self._batches = gather_object([self._batches]), []
-        rows = [row for batch in zip(*slices, strict=True) for row in chain(*batch)]
+        played = [item for batch in zip(*slices, strict=True) for item in chain(*batch)]
         if not state.is_world_process_zero:
             return
-        for index, row in enumerate(rows):
-            row |= {"step": state.global_step, "group": index // args.num_generations}
-            if index % args.num_generations:
-                del row["prompt"]
-        self._run.rollouts.append(rows)
-        self._metrics = {"step": state.global_step} | (_figures(rows) if rows else {})
+        parts = (played[start : start + args.num_generations] for start in range(0, len(played), args.num_generations))
+        groups = [Group(part[0][0], "", [rollout for _, rollout in part]) for part in parts]
+        self._run.rollouts.append(
+            {"step": state.global_step, "group": number, "reward": rollout.reward}
+            | rollout.episode.to_dict(with_prompt=not place)
+            for number, group in enumerate(groups)
+            for place, rollout in enumerate(group.rollouts)
+        )
+        self._metrics = {"step": state.global_step} | (rollout_metrics(groups) if groups else {})
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **_: Any) -> None:
         if self._metrics:
-            self._metrics |= {name: logs[theirs] for name, theirs in _LOGGED.items() if theirs in logs}
+            self._metrics |= {name: logs[name] for name in _LOGGED if name in logs}
 
     def on_step_begin(self, *_: Any, **__: Any) -> None:
         """The trainer logs a step after it has ended, so only now is its row whole."""
@@ -91,37 +93,18 @@ class RunFolderCallback(TrainerCallback):
                 {"reward": reward.pop("name"), **reward, **asdict(scoring.settings)}, scoring.grader.versions()
             )
         self._function = batch.function
-        self._batches.append([self._row(batch, index) for index in range(len(batch.replies))])
+        self._batches.append([(problem, self._rollout(batch, index)) for index, problem in enumerate(batch.problems)])
 
-    def _row(self, batch: trl_reward.GradedBatch, index: int) -> Row:
-        problem, ids, tokens = batch.problems[index], batch.columns.get("id"), batch.columns.get("completion_ids")
+    def _rollout(self, batch: trl_reward.GradedBatch, index: int) -> Rollout:
+        problem, ids, sampled = batch.problems[index], batch.columns.get("id"), batch.columns.get("completion_ids")
         id = problem.id or (str(ids[index]) if ids else f"problem-{problem.digest[:8]}")
-        cut_off = tokens and len(tokens[index]) == self._args.max_completion_length
-        turns = (Turn("user", problem.prompt), Turn("assistant", batch.replies[index], trained=True))
-        episode = Episode(
-            id, turns, (batch.verdicts[index],), StopReason.MAX_TOKENS if cut_off else StopReason.FINISHED
-        )
-        return {"reward": batch.rewards[index]} | episode.to_dict(with_prompt=True)
+        tokens = tuple(sampled[index]) if sampled else ()
+        stop = StopReason.MAX_TOKENS if len(tokens) == self._args.max_completion_length else StopReason.FINISHED
+        turns = (Turn("user", problem.prompt), Turn("assistant", batch.replies[index], True, tokens))
+        return Rollout(Episode(id, turns, (batch.verdicts[index],), stop), batch.rewards[index])
 
     def _write_config(self, more: Row, tools: dict[str, str]) -> None:
         settings = {name: getattr(self._args, theirs, None) for name, theirs in _SETTINGS.items()}
         settings |= {"model_name": self._model.config.name_or_path, "trainer": "GRPOTrainer", **more}
         with claim(self._run.path, "rl", settings, tools, free=self._run.stored_settings() | settings):
             pass
-
-
-def _figures(rows: Sequence[Row]) -> Row:
-    """Under the names that `rtlgym train rl` gives them."""
-    judged = [row for row in rows if row["reward"] is not None]
-    groups = {row["group"]: set[float]() for row in rows}
-    for row in judged:
-        groups[row["group"]].add(row["reward"])
-    samples = {
-        "reward": [row["reward"] for row in judged],
-        "pass_rate": [row["passed"] for row in judged],
-        "compile_rate": [row["stage"] == Stage.TEST for row in judged],
-        "format_rate": [row["well_formed"] for row in judged],
-        "groups_with_signal": [len(rewards) > 1 for rewards in groups.values()],
-        "cut_off": [row["stop_reason"] == StopReason.MAX_TOKENS for row in rows],
-    }
-    return {name: fmean(values) for name, values in samples.items() if values} | {"errors": len(rows) - len(judged)}

@@ -1,10 +1,13 @@
 import json
 import socket
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from grading_server import serving
+import yaml
+from grading_server import client_of, serving
 from tiny_models import INVERTER, RIGHT, WRONG
 
 from rtlgym import load_problems
@@ -84,6 +87,17 @@ def test_nemo_gym_gets_its_request_back_with_the_reward_of_the_last_message(serv
     assert server.post("/aggregate_metrics", json={"verify_responses": results}).json()["key_metrics"] == {
         "mean/reward": 0.4
     }
+
+
+def test_the_example_for_nemo_gym_serves_where_gyms_configuration_says():
+    example = Path(__file__).parents[3] / "examples/nemo_gym"
+    config = yaml.safe_load((example / "config.yaml").read_text())
+    config["verilog"]["resources_servers"]["verilog"] |= {"host": "127.0.0.1", "port": 0}
+    env = {"NEMO_GYM_CONFIG_DICT": yaml.dump(config), "NEMO_GYM_CONFIG_PATH": "verilog"}
+    [problem] = load_problems("generated", count=1)
+    with client_of([sys.executable, example / "app.py"], **env) as client:
+        request = nemo_request(problem.id, message(reference_reply(problem)))
+        assert client.post("/verify", json=request).json()["reward"] == 1.4
 
 
 def test_a_graders_error_is_a_failed_request_where_the_protocol_has_only_numbers(server):

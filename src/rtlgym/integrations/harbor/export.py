@@ -26,8 +26,8 @@ _TEMPLATES.filters["toml"] = lambda text: json.dumps(text, ensure_ascii=False).r
 _RENDERED = ("instruction.md", "task.toml", "environment/Dockerfile", "tests/Dockerfile", "tests/test.sh")
 
 
-def write_tasks(problems: Sequence[Problem], folder: Path, reward: str) -> list[Problem]:
-    """Returns the problems that became tasks. `folder` appears only once it is whole."""
+def write_tasks(problems: Sequence[Problem], folder: Path, reward: str) -> int:
+    """Returns the number of tasks. `folder` appears only once it is whole."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already; name a new or empty folder for the tasks")
     kept = [problem for problem in problems if not problem.unsupported and problem.check is not CheckKind.COMPILE_ONLY]
@@ -42,7 +42,7 @@ def write_tasks(problems: Sequence[Problem], folder: Path, reward: str) -> list[
         for problem in progress(kept, len(kept), "Writing tasks"):
             _write_task(problem, draft / _task_name(problem.id), wheel, reward)
         draft.replace(folder)
-    return kept
+    return len(kept)
 
 
 def _task_name(id: str) -> str:
