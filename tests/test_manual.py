@@ -18,9 +18,10 @@ from rtlgym.episodes.prompts import reference_reply
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 ELSEWHERE = re.compile(
-    r"--backend tinker|--ray|hf:|cvdp-nonagentic|correctbench|rtlgym (run|serve|ask|describe)|examples/plugins|threshold_vote"
+    r"--backend tinker|--ray|hf:|cvdp-nonagentic|correctbench|rtlgym (run|serve|ask|describe)"
+    r"|examples/plugins|threshold_vote"
 )
-"""These need a server or a download, or are recipes. Their own tests run them."""
+"""These need a server, a download or a plug-in, or are recipes. Their own tests run them."""
 SMALL = {
     "train": "--steps 1 --count 4 --max-tokens 2 --test-size 0",
     "eval": "--count 2 --max-tokens 2",
