@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Json
 
 from rtlgym.errors import InputError
 from rtlgym.formats.extra_fields import extra_column
@@ -42,7 +42,8 @@ class _TestbenchKeys(BaseModel):
     """Other files have columns of these names for other purposes, so they are read only in a testbench task's row."""
 
     task: str
-    mutants: list[str] | None = None
+    mutants: list[str] | Json[list[str]] | None = None
+    """A cell of a CSV file holds the list as JSON."""
 
 
 def problem_from(row: Mapping[str, Any]) -> Problem:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from rtlgym import load_problems
+from rtlgym.audit.usability import usable_for_training
 from rtlgym.episode import StopReason
 from rtlgym.episodes.dialogue import Dialogue, Task
 from rtlgym.episodes.prompts import prompt_turns, reference_reply
@@ -22,7 +23,7 @@ def test_generated_tasks_survive_a_file_and_their_examples_earn_full_marks(grade
     tasks = derive(list(generate(3, 0, families=["block_chain", "fifo", "mux"])), ["testbench"], grader)
     native.write_problems(tasks, tmp_path / "tasks.jsonl")
     assert load_problems(tmp_path / "tasks.jsonl") == tasks == [rebuild(task.id) for task in tasks]
-    assert all(grader.grade(task, reference_reply(task)).passed for task in tasks)
+    assert all(grader.grade(task, reference_reply(task)).passed for task in usable_for_training(tasks, grader))
 
 
 def test_a_model_sees_the_ports_and_never_the_reference_and_can_repair(grader):
@@ -34,6 +35,10 @@ def test_a_model_sees_the_ports_and_never_the_reference_and_can_repair(grader):
     assert "a wrong result for one corner value" in dialogue.conversation[-1].text
     dialogue.react(Reply(task.reply, StopReason.FINISHED), grader)
     assert dialogue.episode().verdict.passed
+
+
+def test_the_reference_is_never_a_testbench_tasks_example():
+    assert reference_reply(native.problem_from(ROW | {"task": "testbench"})) is None
 
 
 @pytest.mark.parametrize(
@@ -50,6 +55,15 @@ def test_a_bad_testbench_row_is_named(tmp_path, keys, cause):
     (tmp_path / "p.jsonl").write_text(json.dumps(ROW | {"task": "testbench"} | keys))
     with pytest.raises(InputError, match=f"line 1.*{cause}"):
         load_problems(tmp_path / "p.jsonl")
+
+
+def test_a_table_may_hold_the_mutants_as_json():
+    assert native.problem_from(ROW | {"task": "testbench", "mutants": json.dumps([XOR])}).mutants == (XOR,)
+
+
+def test_the_audit_leaves_out_a_task_whose_mutants_all_behave_like_the_reference(grader):
+    rows = [ROW | {"id": code, "task": "testbench", "mutants": [XOR.replace("a ^ b", code)]} for code in ("b ^ a", "a")]
+    assert [task.id for task in usable_for_training(list(map(native.problem_from, rows)), grader)] == ["a"]
 
 
 @pytest.mark.slow

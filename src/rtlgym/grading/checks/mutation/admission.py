@@ -7,7 +7,7 @@ from itertools import chain
 from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
-from rtlgym.formats.replies import without_prose
+from rtlgym.formats.replies import only_code
 from rtlgym.grading.admission.admit import blocks_of, flattening_fault
 from rtlgym.grading.admission.design import Code, Submission
 from rtlgym.grading.admission.mute import ENDERS, PRINTS
@@ -44,7 +44,7 @@ def refused(status: Status, stage: Stage, feedback: str) -> WrittenTestbench:
 
 
 def admit_testbench(code: Code, scope: AdmissionScope) -> WrittenTestbench:
-    blocks = [block if block.fenced else replace(block, text=without_prose(block.text)) for block in blocks_of(code)]
+    blocks = [only_code(block) for block in blocks_of(code)]
     blocks = [block for block in blocks if unit_spans(block.text)]
     # A block that was cut off does not undo a whole one before it.
     blocks = [block for block in blocks if ends_unit(block.text)] or blocks[-1:]
