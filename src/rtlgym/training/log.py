@@ -98,7 +98,7 @@ def closing_notice(run: Run) -> str:
     lines = [f"{run.path} is trained to step {steps[-1]['step']}." if steps else f"{run.path} is trained."]
     if errors := sum(row.get("errors", 0) for row in steps):
         lines.append(f"The grader failed on {errors} rollouts, which got no reward.")
-    taught = any("replay_loss" in row or row.get("kl") for row in steps)
+    taught = (run.config() or {}).get("kind") == "distill" or any("replay_loss" in row for row in steps)
     if steps and not taught and all(row.get("groups_with_signal") == 0 for row in steps):
         lines.append(
             "Nothing was learned: in no group did the rewards differ, so every advantage was zero and the weights did "
