@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from tiny_models import INVERTER
 
+from rtlgym import load_problems
 from rtlgym.errors import InputError
 from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.pipeline.recipe import Recipe
@@ -34,10 +35,11 @@ def problem_set(run):
     return run.config()["settings"]["problem_set"]
 
 
-def as_before_split_seed(folder):
+def as_first_release(folder):
+    newer = ("split_seed", "first_release_audit")
     for file in folder.rglob("config.json"):
         config = json.loads(file.read_text())
-        config["settings"] = {key: value for key, value in config["settings"].items() if "split_seed" not in key}
+        config["settings"] = {key: value for key, value in config["settings"].items() if not key.endswith(newer)}
         file.write_text(json.dumps(config))
 
 
@@ -52,7 +54,7 @@ def test_a_stored_run_keeps_the_split_of_its_seed(tiny_llama, designs, tmp_path,
     settings = SftSettings(problems=designs, seed=2, **USUAL)
     before = problem_set(train(tiny_llama, replace(settings, split_seed=2), tmp_path / "old", grader))
     assert before != problem_set(train(tiny_llama, settings, tmp_path / "new", grader))
-    as_before_split_seed(tmp_path / "old")
+    as_first_release(tmp_path / "old")
     for steps in (2, 3):
         run = train(tiny_llama, replace(settings, steps=steps), tmp_path / "old", grader)
         assert (problem_set(run), run.last_checkpoint().step) == (before, steps)
@@ -66,7 +68,7 @@ def test_a_stored_recipe_keeps_it_also_for_a_stage_that_has_not_begun(tiny_llama
         return Recipe(tiny_llama, EvalSettings(problems=designs, ids=("p0",), max_tokens=1), {"a": stage, "b": stage})
 
     run = run_recipe(recipe(split_seed=2), tmp_path, grader)
-    as_before_split_seed(tmp_path)
+    as_first_release(tmp_path)
     run.summary_path.unlink()
     for name in ("b", "b.eval"):
         (tmp_path / name).rename(tmp_path / f".{name}")
@@ -75,13 +77,20 @@ def test_a_stored_recipe_keeps_it_also_for_a_stage_that_has_not_begun(tiny_llama
     assert problem_set(Run(tmp_path / "b")) == problem_set(Run(tmp_path / "a"))
 
 
-def test_a_stored_run_goes_on_with_problems_that_a_newer_audit_would_drop(
-    tiny_llama, designs, tmp_path, grader, monkeypatch
+@pytest.mark.parametrize("dropped", [0, 1])
+def test_a_run_of_the_first_release_keeps_problems_that_todays_audit_drops(
+    tiny_llama, designs, tmp_path, grader, monkeypatch, dropped
 ):
+    fine, disputed, other = load_problems(designs)[:3]
+    problems = [fine, disputed, replace(other, reference={"design.sv": "module"})][: 2 + dropped]
+    monkeypatch.setattr(plan, "load_problems", lambda *_, **filters: problems)
     settings = SftSettings(problems=designs, **USUAL)
-    train(tiny_llama, settings, tmp_path, grader)
-    monkeypatch.setattr(plan, "usable_for_training", lambda problems, *others: problems[1:])
-    assert train(tiny_llama, replace(settings, steps=2), tmp_path, grader).last_checkpoint().step == 2
+    run = train(tiny_llama, settings, tmp_path / "old", grader)
+    as_first_release(run.path)
+    problems[1] = replace(disputed, prompt_fault="It asks for a buffer.")
+    for steps in (2, 3):
+        assert train(tiny_llama, replace(settings, steps=steps), run.path, grader).last_checkpoint().step == steps
+    assert problem_set(train(tiny_llama, settings, tmp_path / "new", grader)) != problem_set(run)
 
 
 def test_no_source_of_a_mix_and_no_replay_trains_on_a_design_that_another_holds_out(designs, tmp_path, grader):

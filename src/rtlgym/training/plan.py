@@ -29,6 +29,8 @@ class Plan:
     held_out: Mix
     replay: Mix = field(default_factory=Mix)
     """The SFT examples that an RL stage goes on imitating."""
+    first_release_audit: bool = False
+    """The run began under release 0.1, and keeps the problems that its audit passed."""
 
     @property
     def train(self) -> list[Problem]:
@@ -69,6 +71,7 @@ class Plan:
         """What a resumed run must have in common with its start, wherever its files are now."""
         return {
             "problem_set": fingerprint([*self.train, *self.test]),
+            "first_release_audit": self.first_release_audit,
             "problem_shares": _shares(self.mix),
             "replay_set": fingerprint(self.replay.problems) if self.replay.problems else None,
             "replay_shares": _shares(self.replay),
@@ -117,18 +120,20 @@ def split_problems(
 ) -> Plan:
     """Drop the problems that cannot be trained on, set test problems apart, and derive each side's tasks.
 
-    A run whose `stored` settings show that it dropped none goes on with them all, whatever today's audit would say.
+    A run with `stored` settings keeps its problems, whatever today's audit says. One that dropped none skips it.
     """
+    first_release = bool(stored) and stored.get("first_release_audit", True)
     plan = _split(mix, settings, grader, audit=False) if "problem_set" in stored else None
     if plan is None or plan.fingerprints()["problem_set"] != stored["problem_set"]:
-        plan = _split(mix, settings, grader, audit=True)
+        plan = _split(mix, settings, grader, first_release=first_release)
+    plan = replace(plan, first_release_audit=first_release)
     if replay is None or not replay.sources:
         return plan
-    examples = _split(replay, _for_replay(settings), grader, audit=True).mix
+    examples = _split(replay, _for_replay(settings), grader).mix
     return replace(plan, replay=examples.map(lambda source: _without_designs_of(plan.test, source)))
 
 
-def _split(mix: Mix, settings: TrainSettings, grader: Grader, audit: bool) -> Plan:
+def _split(mix: Mix, settings: TrainSettings, grader: Grader, audit: bool = True, first_release: bool = False) -> Plan:
     """Each source is split by itself, so that it holds out the same problems in any mix."""
     split_seed, tests = settings.split_seed or 0, dict[str, list[Problem]]()
 
@@ -144,7 +149,7 @@ def _split(mix: Mix, settings: TrainSettings, grader: Grader, audit: bool) -> Pl
             }
             tests[source.name] = load_problems(source.name, **wanted) if size else []
             return list(source.problems)
-        usable = _usable(source.problems, settings, grader) if audit else source.problems
+        usable = _usable(source.problems, settings, grader, first_release) if audit else source.problems
         train, tests[source.name] = hold_out(usable, size, split_seed)
         if size and not tests[source.name]:
             notice(f"{source.name} is too small to split, so all of it ({len(train)}) is trained on.")
@@ -158,7 +163,7 @@ def _split(mix: Mix, settings: TrainSettings, grader: Grader, audit: bool) -> Pl
     train = train.map(lambda source: derive(source.problems, settings.tasks, grader, settings.seed))
     if isinstance(settings, SftSettings) and settings.tasks:  # A task may have no answer where its problem had one.
         train = train.map(lambda source: _with_references(source.problems, source.name))
-    elif settings.tasks and audit:
+    elif settings.tasks and audit and not first_release:
         train = train.map(lambda source: _answerable(source.problems, source.name))
     test = test.map(lambda source: derive(source.problems, settings.tasks, grader, split_seed))
     return Plan(settings, train.with_unique_ids(), test.with_unique_ids())
@@ -177,7 +182,7 @@ def _without_designs_of(held_out: Sequence[Problem], source: Source) -> Sequence
     return [problem for problem in source.problems if problem.id in ids]
 
 
-def _usable(problems: Sequence[Problem], settings: TrainSettings, grader: Grader) -> list[Problem]:
+def _usable(problems: Sequence[Problem], settings: TrainSettings, grader: Grader, first_release: bool) -> list[Problem]:
     """A bare prompt with a reply, as `rtlgym teach` writes for a benchmark, is an example for SFT and needs no test."""
     imitating = isinstance(settings, SftSettings)
     examples = [
@@ -188,7 +193,7 @@ def _usable(problems: Sequence[Problem], settings: TrainSettings, grader: Grader
     # A design that nothing describes can still be imitated, and gives the tasks that show its code.
     excused = {p.id for p in others if not p.specified and (imitating or settings.tasks)}
     audited = [replace(problem, specified=True) if problem.id in excused else problem for problem in others]
-    usable = usable_for_training(audited, grader, settings.allow_untested) if others else []
+    usable = usable_for_training(audited, grader, settings.allow_untested, first_release) if others else []
     return [*examples, *(replace(p, specified=False) if p.id in excused else p for p in usable)]
 
 

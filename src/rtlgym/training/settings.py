@@ -123,7 +123,7 @@ class TrainSettings(Settings):
     def free_on_resume(self) -> tuple[str, ...]:
         """The settings that change no finished step. A fingerprint stands in for the problems and their split."""
         length = ("steps", "epochs") if self.lr_schedule == "constant" and not 0 < self.warmup_steps < 1 else ()
-        problems = ("problems", "replay", "split_seed")
+        problems = ("problems", "replay", "split_seed", "first_release_audit")
         logging = ("save_every", "eval_every", "max_error_share", "report_to")
         machine = ("server_timeout", "vllm", "vllm_url", "vllm_memory", "micro_batch_size", "cpu_bf16")
         return (*length, *problems, *logging, *machine)
