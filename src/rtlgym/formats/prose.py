@@ -24,7 +24,8 @@ _HEADER_REST = re.compile(r";|import\b|#\s*\(|\(\s*(?:input\b|output\b|/[/*])|\(
 _END = rf"(?<![`$])\bend(?P<ends>{_KINDS})\b(?P<label>[ \t]*:[ \t]*{_NAME})?"
 _UNIT_END = re.compile(rf'{_COMMENT}|"(?:\\.|[^"\n\\])*+"|\\\S+|{_END}|{_START}', re.DOTALL)
 _STRAY_END = re.compile(rf"{_LINE_START}end(?:{_KINDS})\b[ \t]*(?:$|[:;/])|;[ \t]*endmodule\b", re.MULTILINE)
-_OPEN_COMMENT = re.compile(r"(?:^|\s)/\*")
+_OPEN_COMMENT = re.compile(rf"{_LINE_START}/\*", re.MULTILINE)
+_TEMPLATE = re.compile(r"\bmodule\s*[<\[]")
 _DIRECTIVE = rf"{_DEFINE}|`(?:include|timescale|default_nettype|ifn?def|elsif|undef)[ \t][^\n]*+|`\w+(?:\([^\n]*\))?;?"
 _DECLARATION = (
     r"(?:function|task)\b(?:(?!\n[ \t]*(?:function|task)\b).)*?\bend(?:function|task)\b(?:[ \t]*:[ \t]*\w+)?"
@@ -83,7 +84,7 @@ def without_prose(text: str, fenced: bool = False) -> str:
         elif _starts_line(text, unit.start):  # A header that is quoted, or said twice.
             pieces += [*_between_units(text[done : unit.start], fenced), blanked(text[unit.start : unit.end])]
             done = unit.end
-    return "".join([*pieces, *_between_units(text[done:], fenced)])
+    return "".join([*pieces, *_between_units(text[done:], fenced, is_after_code=bool(pieces))])
 
 
 def blanked(text: str) -> str:
@@ -106,16 +107,19 @@ def _starts_line(text: str, position: int) -> bool:
     return not text[max(position - 80, 0) : position].rpartition("\n")[2].strip()
 
 
-def _between_units(text: str, fenced: bool) -> Iterator[str]:
-    if fenced and (_STRAY_END.search(text) or _OPEN_COMMENT.search(text.rpartition("*/")[2])):
+def _between_units(text: str, fenced: bool, is_after_code: bool = False) -> Iterator[str]:
+    has_stray_end = _STRAY_END.search(text) and not _TEMPLATE.search(text)
+    if fenced and (has_stray_end or _OPEN_COMMENT.search(text.rpartition("*/")[2])):
         yield text
         return
     position = 0
     while position < len(text) and (found := _OUTSIDE_UNITS.match(text, position)):
         code, end = found["code"] or "", found.end()
-        is_meant = found["keyword"] in ("typedef", "import", "localparam", "parameter", None)
+        is_meant = (
+            fenced and not is_after_code and found["keyword"] in ("typedef", "import", "localparam", "parameter", None)
+        )
         # A macro may be defined elsewhere, so a number stands in for it.
-        if found["declared"] and not (fenced and is_meant) and not _is_verilog(re.sub(r"`\w+(?![\w`])", "1", code)):
+        if found["declared"] and not is_meant and not _is_verilog(re.sub(r"`\w+(?![\w`])", "1", code)):
             code, end = "", position + len(found[0].partition("\n")[0])
         yield code or blanked(text[position:end])
         position = end

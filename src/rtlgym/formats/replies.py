@@ -20,7 +20,7 @@ _FENCE = re.compile(r"(?P<fence>`{3,}|^[ \t]*~{3,})[ \t]*(?P<label>[\w+#.-]*)(?P
 _OPENS_AGAIN = re.compile(r"(?:system-?)?(?:verilog|sv)[ \t]*\n", re.IGNORECASE)
 _CODE_ON_FENCE_LINE = re.compile(r"[ \t]*(?:\[BEGIN\][ \t]*)?(?:module|package|interface|typedef) ")
 _COMMENT_OR_STRING = r'(?<!:)//[^\n]*|(?<![\w.])/\*(?:(?!/\*|\n[ \t]*```).)*?\*/|"[^"\n]*"'
-_QUOTED_TAG = re.compile(r"(?<!`)`(?:</?think(?:ing)?>)+`(?!`)")
+_QUOTED_TAG = re.compile(r"(?<!`)`(?:</?think(?:ing)?>)+`(?!`)|(?<=\w )</?think(?:ing)?>(?= (?:tags?|blocks?)\b)")
 _BLOCK_QUOTE = re.compile(r"(?:^[ \t]*(?:[-*+] |\d+[.)] )?>[^\n]*\n?)+", re.MULTILINE)
 _QUOTE_MARK = re.compile(r"^[ \t]*(?:[-*+] |\d+[.)] )?>(?:[ \t]*>)* ?", re.MULTILINE)
 

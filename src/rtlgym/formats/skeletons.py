@@ -7,7 +7,7 @@ from itertools import pairwise
 from rtlgym.verilog.syntax import lex
 
 _COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"[^"\n]*"', re.DOTALL)
-_PLACEHOLDER = re.compile(r"\.\.\.|\u2026|(?:^|=)[ \t]*<[A-Za-z_][\w ]*>[ \t]*(?:;|$)", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"\.\.\.|\u2026|=\s*\?+\s*;|(?:^|=)[ \t]*<[A-Za-z_][\w ]*>[ \t]*(?:;|$)", re.MULTILINE)
 _COMMENTED_VALUE = re.compile(r"=\s*/\*[^\n]*?\*/\s*;")
 _OMISSION = re.compile(r"(?://|/\*)[^\n]*(?:\.\.\.|\u2026|\b(?:here|rest of|as above|as before|omitted)\b)", re.I)
 _BEFORE_CONDITIONS = ("@", "if", "case", "casez", "casex")

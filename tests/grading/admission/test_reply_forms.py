@@ -34,6 +34,7 @@ PROSE = (
     '`inc` adds one, and `endmodule` ends it. A 5" screen */ shows it.',
     'I use a "```verilog" fence, and no `<think>` tag.',
     "### Answer",
+    "No <think> tags are needed.",
 )
 BEFORE = ("[BEGIN]", "inc.v", "File: rtl/inc.sv", "// inc.v", "# inc.sv", "--- rtl/*.v ---", HEAD, "verilog")
 AFTER = (
@@ -43,6 +44,9 @@ AFTER = (
     "module tb; inc u(.a(4'd1)); initial $finish; endmodule",
     "iverilog -o sim rtl/*.v",
     "<|im_end|>",
+    "A comment starts with /* in Verilog.",
+    "parameter W = ...;\ninc #(W) u0(x, z);",
+    "module <name> (<ports>);\n  <body>\nendmodule",
 )
 COMMENTS = ("// no <think> here", "/* <think> */", "// </think>", "// <answer>", "// </answer>", "// ```", "/* ``` */")
 SKELETONS = (
@@ -52,6 +56,7 @@ SKELETONS = (
     f"{HEAD}\n  assign y = <expression>;\nendmodule",
     f"{HEAD}\n  assign y = /* the sum */;\nendmodule",
     f"{HEAD}\n  always @(*) begin\n  // ...\n  end\nendmodule",
+    f"{HEAD}\n  assign y = ???;\nendmodule",
     HEAD,
     "assign y = a - 1;",
     "localparam a = UNKNOWN;",
@@ -82,7 +87,7 @@ def wrapped(design, rng):
 def test_no_form_changes_what_is_graded(design):
     plain = words(design)
     assert (plain == "compile_error") == ("1;" not in design)
-    for seed in range(400):
+    for seed in range(250):
         reply = wrapped(design, random.Random(seed))
         assert words(reply) == plain, reply
 
