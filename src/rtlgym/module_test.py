@@ -31,15 +31,31 @@ class OwnTest:
     pass_pattern: str | None = None
 
 
+Stretch = tuple[tuple[int, int], ...]
+"""Inputs from one reset to the next, as phases that each have a seed and a number of cycles."""
+
+
 @dataclass(frozen=True)
 class KeptInputs:
     """The stimulus for one setting of the parameters."""
 
     parameters: Mapping[str, int] = field(default_factory=dict)
-    seeds: tuple[int, ...] = ()
-    """Each stands for a stretch of drawn inputs."""
+    general: int = 0
+    """Unless it is 0, the stimulus that any reference gets comes first, with up to this many steps for counters."""
+    stretches: tuple[Stretch, ...] = ()
     counterexamples: tuple[tuple[str, ...], ...] = ()
     """From the model checker. Each step is the inputs as one hexadecimal word."""
+
+
+@dataclass(frozen=True)
+class KeptTest:
+    """The result of strengthening, with how many of its mutants it caught and how many branches it reached."""
+
+    inputs: tuple[KeptInputs, ...]
+    caught: int = 0
+    mutants: int = 0
+    reached: int = 0
+    branches: int = 0
 
 
 @dataclass(frozen=True)
@@ -53,5 +69,5 @@ class ModuleTest:
     parent_parameters: tuple[Mapping[str, int], ...] = ()
     """What the modules above it set."""
     own_tests: tuple[OwnTest, ...] = ()
-    kept: tuple[KeptInputs, ...] | None = None
-    """The result of strengthening, which an exported problem carries. With None it is made on first use."""
+    kept: KeptTest | None = None
+    """An exported problem carries it. With None it is made on first use."""

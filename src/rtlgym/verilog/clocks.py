@@ -44,6 +44,11 @@ def find_roles(text: str, top: str) -> InputRoles:
     return InputRoles(clocks, resets, numbers.constants(), numbers.horizon() if clocks else 0)
 
 
+def roles_by_name(inputs: list[str]) -> InputRoles:
+    resets = {name: int(not _ACTIVE_LOW_NAME.search(name)) for name in inputs if _RESET_NAME.search(name)}
+    return InputRoles([name for name in inputs if _CLOCK_NAME.search(name) and name not in resets], resets)
+
+
 def _roles_in(module: str, units: dict[str, Node]) -> InputRoles:
     """The clocks and resets among a module's own signals, and among those that it hands to its instances."""
     roles, others = InputRoles(), {name: unit for name, unit in units.items() if name != module}

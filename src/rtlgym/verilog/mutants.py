@@ -39,7 +39,7 @@ _SHAPE = (K.VariableDimension, K.ElementSelect, K.MultipleConcatenationExpressio
 def mutants(text: str, count: int, seed: int) -> list[str]:
     """Up to `count` versions of flattened `text`, each with one change to its logic."""
     source = Source(text)
-    edits = sorted(set(_changes(source)))
+    edits = sorted(set(changes(source)))
     return [source.edited([edit]) for edit in Random(seed).sample(edits, min(count, len(edits)))]
 
 
@@ -61,7 +61,7 @@ def _assigned(block: Node) -> set[str]:
     }
 
 
-def _changes(source: Source) -> Iterator[Edit]:
+def changes(source: Source) -> Iterator[Edit]:
     yield from other_edges(source)
     for node in find_all(source.root, *SWAPS, *_ASSIGNMENTS, K.ConditionalPredicate, K.IntegerVectorExpression):
         if not is_logic(node):

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from random import Random
 
 from rtlgym.grading.render import render
+from rtlgym.grading.stimulus.lanes import Lane
 from rtlgym.verilog.clocks import InputRoles
 from rtlgym.verilog.ports import Port
 
@@ -35,15 +36,31 @@ class Stimulus:
     tops: Sequence[str] = ("rtlgym_stimulus",)
 
 
+@dataclass(frozen=True)
+class HandshakeRules:
+    """What a stimulus needs to follow a design's channels."""
+
+    lanes: Sequence[Lane]
+    outputs: Sequence[Port]
+    resets: Sequence[tuple[int, int]]
+    """The column of each, and the level at which it is active."""
+    transfers: int = 0
+    """Unless it is 0, each lane sends just this many in every `steps`, and the same ones whatever the design's pace."""
+    steps: int = 0
+
+
 def make_stimulus(
     inputs: Sequence[Port], roles: InputRoles, seed: int, limits: Sequence[str] = (), longest: int = LONGEST_STEPS
 ) -> Stimulus:
     """`limits` are Verilog expressions that every step satisfies. `longest` bounds the steps for long counters."""
+    return playing(drawn_words(inputs, roles, seed, longest), inputs, roles, _settling(inputs, roles), limits)
+
+
+def drawn_words(inputs: Sequence[Port], roles: InputRoles, seed: int, longest: int) -> list[int]:
     random = Random(seed)
     clocks, others = _clocks_and_others(inputs, roles)
-    resets = {port.name: roles.resets[port.name] for port in others if port.name in roles.resets and port.width == 1}
+    resets, settling = _resets(others, roles), _settling(inputs, roles)
     data = _Data([port for port in others if port.name not in resets], roles.constants, random)
-    settling = _SETTLING_STEPS * len(clocks) if resets else 0
     steps = _sequential(data, resets, settling, roles.horizon, longest) if clocks or resets else _combinational(data)
     words = []
     for step, values in enumerate(steps):
@@ -53,14 +70,14 @@ def make_stimulus(
         for port in others:
             word = word << port.width | values[port.name]
         words.append(word)
-    return _playing(words, inputs, roles, settling, limits)
+    return words
 
 
 def replayed(inputs: Sequence[Port], roles: InputRoles, rows: Sequence[Mapping[str, str]]) -> Stimulus:
     """The stimulus that gives `rows` of binary strings, one a sample."""
     clocks, others = _clocks_and_others(inputs, roles)
     words = [int("0" + "".join(row[port.name] for port in clocks + others), 2) for row in rows]
-    return _playing(words, inputs, roles, skipped=0)
+    return playing(words, inputs, roles, skipped=0)
 
 
 def _clocks_and_others(inputs: Sequence[Port], roles: InputRoles) -> tuple[list[Port], list[Port]]:
@@ -68,15 +85,30 @@ def _clocks_and_others(inputs: Sequence[Port], roles: InputRoles) -> tuple[list[
     return clocks, [port for port in inputs if port not in clocks]
 
 
-def _playing(
-    words: Sequence[int], inputs: Sequence[Port], roles: InputRoles, skipped: int, limits: Sequence[str] = ()
+def _resets(ports: Sequence[Port], roles: InputRoles) -> Values:
+    return {port.name: roles.resets[port.name] for port in ports if port.name in roles.resets and port.width == 1}
+
+
+def _settling(inputs: Sequence[Port], roles: InputRoles) -> int:
+    clocks, others = _clocks_and_others(inputs, roles)
+    return _SETTLING_STEPS * len(clocks) if _resets(others, roles) else 0
+
+
+def playing(
+    words: Sequence[int],
+    inputs: Sequence[Port],
+    roles: InputRoles,
+    skipped: int,
+    limits: Sequence[str] = (),
+    rules: HandshakeRules | None = None,
 ) -> Stimulus:
     """A word holds one step's inputs, with the clocks in its highest bits."""
     clocks, others = _clocks_and_others(inputs, roles)
     named = set(re.findall(r"[\w$]+", " ".join(limits)))
     limited = "".join("01"[port.name in named] * port.width for port in clocks + others)
     ports = {"inputs": inputs, "clocks": clocks, "others": others, "width": len(limited)}
-    text = render("stimulus/stimulus.sv", **ports, count=len(words), limits=limits, limited=limited)
+    rules = rules if rules and clocks and any(lane.is_input for lane in rules.lanes) else None
+    text = render("stimulus/stimulus.sv", **ports, count=len(words), limits=limits, limited=limited, rules=rules)
     return Stimulus(text, {"steps.hex": "".join(f"{word:x}\n" for word in words)}, skipped)
 
 

@@ -7,20 +7,15 @@ import math
 from dataclasses import replace
 
 from rtlgym.grading.admission.design import Design
-from rtlgym.grading.analysis.circuit import refusal, yosys_job
+from rtlgym.grading.analysis.proof.miter import leaves_more_open, miter_job
 from rtlgym.grading.analysis.proof.pairing import DesignPair, Unknown, pair_up
 from rtlgym.grading.analysis.proof.replay import follows_reference, replay
 from rtlgym.grading.analysis.proof.search import Finding, compares_nothing, search
 from rtlgym.grading.checks.further_tests import introduced
 from rtlgym.grading.checks.trace.parameter_trials import parameter_choice, spelled
 from rtlgym.grading.context import GradingContext
-from rtlgym.grading.render import render
 from rtlgym.problem import CheckKind, Problem
-from rtlgym.tools.limits import MIB, Limits
-from rtlgym.tools.yosys import run_yosys
 from rtlgym.verdict import Proof, ProofResult, Status, Verdict
-
-_LIMITS = Limits(cpu_seconds=10, memory_bytes=2048 * MIB)
 
 
 def prove(problem: Problem, design: Design, verdict: Verdict, context: GradingContext) -> Verdict:
@@ -61,7 +56,7 @@ def _prove(pair: DesignPair, verdict: Verdict, context: GradingContext) -> Verdi
             raise Unknown("The search reached its cap of CPU time")
         return replace(verdict, proof=Proof(ProofResult.BOUNDED, f"No difference within {cycles} cycles.", cycles))
     mismatch, story = replay(pair, found.steps, context)
-    if pair.problem.check is not CheckKind.TRACE and not follows_reference(pair, context):
+    if leaves_more_open(pair) or (pair.problem.check is not CheckKind.TRACE and not follows_reference(pair, context)):
         raise Unknown(f"It differs from the reference, in a way that the test may leave open. {story.rstrip('.')}")
     return replace(
         verdict,
@@ -74,12 +69,7 @@ def _prove(pair: DesignPair, verdict: Verdict, context: GradingContext) -> Verdi
 
 
 def _search(pair: DesignPair, context: GradingContext) -> Finding:
-    problem = pair.problem
-    with yosys_job(problem, context, reference=pair.reference, design=pair.design) as job:
-        job.write("job", {"miter.sv": render("analysis/templates/miter.sv", **vars(pair), limits=problem.input_limits)})
-        outcome = run_yosys(job, render("analysis/templates/miter.ys", top=pair.top), _LIMITS)
-        if not outcome.ok:
-            raise Unknown(f"No proof could be set up: {refusal(job, outcome).rstrip('.')}")
+    with miter_job(pair, context) as job:
         if compares_nothing(job):
             raise Unknown("On the inputs that are allowed, Yosys finds every output of the reference to be x")
         return search(job)

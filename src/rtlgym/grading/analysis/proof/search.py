@@ -4,6 +4,7 @@ Each engine has a cap in CPU time. ABC's own time limits are not used, since the
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rtlgym.grading.analysis.circuit import report
@@ -34,9 +35,9 @@ class Finding:
     """The free inputs, step by step, that make it 1 in the last cycle."""
 
 
-def search(job: Job) -> Finding:
+def search(job: Job, engines: Sequence[tuple[str, Limits]] = _ENGINES) -> Finding:
     cycles = 0
-    for engine, limits in _ENGINES:
+    for engine, limits in engines:
         said = run_abc(job, f"{_BAD}; {engine}", limits).output
         if "was asserted in frame" in said and (witness := report(job, "steps.txt")):
             return Finding(steps=_steps(witness, report(job, "miter.map")))

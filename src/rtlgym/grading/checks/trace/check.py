@@ -8,6 +8,7 @@ from rtlgym.grading.admission.scope import AdmissionScope
 from rtlgym.grading.checks.design_check import DesignCheck, admit_design, reference_design
 from rtlgym.grading.checks.further_tests import after_further_tests, introduced
 from rtlgym.grading.checks.trace.comparison import compare, is_comparable, port_faults, run_trial, verdict_of
+from rtlgym.grading.checks.trace.module.check import after_other_settings, first_verdict, module_waveform, recordings
 from rtlgym.grading.checks.trace.parameter_trials import parameter_verdicts
 from rtlgym.grading.checks.trace.probe import trace_text
 from rtlgym.grading.checks.trace.reference_run import Trial, reference_run
@@ -29,6 +30,8 @@ class TraceCheck(DesignCheck):
         """`seed` varies a stimulus that we make. A problem's own is fixed."""
         trial = Trial(seed=0 if TESTBENCH in problem.hidden else seed)
         verdict = _first_verdict(problem, submission, context, trial)
+        if verdict.passed and problem.module_test:
+            return after_other_settings(problem, submission, context, verdict)
         if verdict.passed:
             return after_further_tests(verdict, _further_verdicts(problem, submission, context, verdict, seed))
         if verdict.status is Status.MISMATCH and all(target in problem.context for target in problem.targets):
@@ -37,7 +40,7 @@ class TraceCheck(DesignCheck):
         return verdict
 
     def verilog_test(self, problem: Problem, context: GradingContext) -> tuple[Test, Limits]:
-        reference = reference_run(problem, context)
+        reference = recordings(problem, context)[0].run if problem.module_test else reference_run(problem, context)
         return reference.test, reference.limits
 
     def required_names(self, problem: Problem, context: GradingContext) -> set[str]:
@@ -46,6 +49,8 @@ class TraceCheck(DesignCheck):
 
     def waveform(self, problem: Problem, submission: Design, verdict: Verdict, context: GradingContext) -> bytes | None:
         """Of a failure in a further trial, only the samples around the first wrong one."""
+        if problem.module_test:
+            return module_waveform(problem, submission, verdict, context)
         expected, run = reference_run(problem, context).trace, run_trial(problem, submission, context, Trial())
         if verdict.mismatch and verdict_of(run, expected).passed:
             return vcd_of(verdict.mismatch.window, verdict.mismatch.start)
@@ -53,6 +58,8 @@ class TraceCheck(DesignCheck):
 
 
 def _first_verdict(problem: Problem, design: Design, context: GradingContext, trial: Trial) -> Verdict:
+    if problem.module_test:
+        return first_verdict(problem, design, context)
     expected = reference_run(problem, context, trial).trace
     if faults := port_faults((*expected.inputs, *expected.outputs), design.ports):
         return verdict_of(wrong_ports(problem, design, context, faults), expected)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.checks.trace.mismatch_text import describe
 from rtlgym.grading.checks.trace.probe import trace_text
-from rtlgym.grading.checks.trace.reference_run import Trial, reference_run
+from rtlgym.grading.checks.trace.reference_run import ReferenceRun, Trial, reference_run
 from rtlgym.grading.checks.trace.samples import Trace
 from rtlgym.grading.context import BrokenProblem, GradingContext
 from rtlgym.grading.simulators.simulation import Run, simulate
@@ -34,8 +34,11 @@ def is_comparable(problem: Problem, context: GradingContext, trial: Trial) -> bo
 
 
 def run_trial(problem: Problem, design: Design, context: GradingContext, trial: Trial) -> Run | Verdict:
-    expected = reference_run(problem, context, trial)
-    return simulate(problem, [trial.subject(design)], context, expected.test, expected.limits)
+    return run_against(problem, trial.subject(design), context, reference_run(problem, context, trial))
+
+
+def run_against(problem: Problem, design: Design, context: GradingContext, expected: ReferenceRun) -> Run | Verdict:
+    return simulate(problem, [design], context, expected.test, expected.limits)
 
 
 def compare(problem: Problem, design: Design, context: GradingContext, trial: Trial) -> Verdict:

@@ -24,7 +24,7 @@ MADE_LIMITS = Limits(cpu_seconds=20)
 """A stimulus of ours is short, so a reference that takes longer has a loop that never ends."""
 
 _POWER_UP_STEPS = 64
-_PATIENT_STEPS = 250_000
+PATIENT_STEPS = 250_000
 _TWO_STATES = str.maketrans("xz", "00")
 
 
@@ -87,9 +87,9 @@ class _Recorder:
             return self._under_own_stimulus()
         recorded = self._under_made_stimulus(LONGEST_STEPS)
         # An output that never changes may be waiting for a long count.
-        is_in_reach = LONGEST_STEPS < 2 * self.roles.horizon < _PATIENT_STEPS
+        is_in_reach = LONGEST_STEPS < 2 * self.roles.horizon < PATIENT_STEPS
         if is_in_reach and not self.trial.further and (still := recorded.trace.constant_outputs()):
-            longer = self._under_made_stimulus(_PATIENT_STEPS)
+            longer = self._under_made_stimulus(PATIENT_STEPS)
             return longer if longer.trace.constant_outputs() < still else recorded
         return recorded
 

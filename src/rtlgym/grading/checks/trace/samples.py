@@ -63,6 +63,11 @@ class Trace:
         values = {port.name: {row[port.name] for row in rows if "x" not in row[port.name]} for port in self.outputs}
         return {name for name, seen in values.items() if len(seen) < 2}
 
+    def compared_outputs(self) -> set[str]:
+        """The outputs of which some bit is ever known."""
+        rows = [_by_port(bits, self.outputs) for bits in set(self._output_bits(self.text))]
+        return {port.name for port in self.outputs if any(row[port.name].strip("x") for row in rows)}
+
     def compare(self, actual: bytes, start: int = 0) -> tuple[int, Mismatch | None]:
         """The checks from sample `start` on that `actual`, a trace of the same length, fails, and the first of them."""
         if _digest(actual) == self.digest:

@@ -1,0 +1,81 @@
+"""Measuring how much of a design a test reaches: marks on its statements, and mutants of the logic that is in use."""
+
+from collections.abc import Mapping, Sequence
+from random import Random
+
+from pyslang.ast import SymbolKind, VisitAction
+from pyslang.syntax import SyntaxKind as K
+
+from rtlgym.verilog.elaboration import elaborate
+from rtlgym.verilog.mutants import changes
+from rtlgym.verilog.syntax import Edit, Node, Source, find_all, system_call
+
+MARKS = "rtlgym_marks"
+"""The module whose array `at` takes the time at which each marked statement last ran."""
+
+_PROCESSES = (K.AlwaysBlock, K.AlwaysFFBlock, K.AlwaysCombBlock, K.AlwaysLatchBlock)
+_BRANCHES = (K.ConditionalStatement, K.ElseClause, K.StandardCaseItem, K.DefaultCaseItem)
+_NOT_LOGIC = (K.InitialBlock, K.ConcurrentAssertionMember, K.ImmediateAssertStatement, K.ImmediateAssumeStatement)
+_IN_USE = (SymbolKind.ProceduralBlock, SymbolKind.ContinuousAssign, SymbolKind.Net, SymbolKind.Subroutine)
+
+Span = tuple[int, int]
+
+
+def marked(text: str, top: str, parameters: Mapping[str, int]) -> tuple[str, int]:
+    """`text` with a mark on each branch that assigns something, and the number of marks."""
+    source = Source(text)
+    in_use = {start for start, _ in _spans_in_use(source, top, parameters)}
+    firsts: dict[Span, Node] = {}
+    for process in (process for process in find_all(source.root, *_PROCESSES) if source.span(process)[0] in in_use):
+        for statement in find_all(process, K.ExpressionStatement):
+            branch = statement.parent
+            while branch.kind not in (*_BRANCHES, *_PROCESSES):
+                branch = branch.parent
+            if not system_call(statement) and branch.kind in _BRANCHES:
+                firsts.setdefault(source.span(branch), statement)
+    edits = [
+        source.replace(statement, f"begin {MARKS}.at[{index}] = $time; {source.text(statement)} end")
+        for index, statement in enumerate(firsts.values())
+    ]
+    return source.edited(edits), len(edits)
+
+
+def mutations(
+    text: str, start: int, top: str, settings: Sequence[Mapping[str, int]], count: int, seed: int
+) -> list[Edit]:
+    """Up to `count` changes to logic that some setting uses. Most lie after the byte `start`, where helpers end."""
+    source, random = Source(text), Random(seed)
+    in_use = {span for setting in settings for span in _spans_in_use(source, top, setting)}
+    others = [source.span(node) for node in find_all(source.root, *_NOT_LOGIC)]
+    others += [source.span(node) for node in find_all(source.root, K.ConditionalStatement) if _only_reports(node)]
+    is_logic = bytearray(len(source.bytes) + 1)
+    for value, spans in ((1, in_use), (0, others)):
+        for first, end in spans:
+            is_logic[first:end] = bytes([value]) * (end - first)
+    edits = sorted({edit for edit in changes(source) if is_logic[edit[0]]})
+    random.shuffle(edits)
+    own, helpers = [edit for edit in edits if edit[0] >= start], [edit for edit in edits if edit[0] < start]
+    own = own[: count - min(count // 4, len(helpers))]
+    return [*own, *helpers[: count - len(own)]]
+
+
+def _only_reports(condition: Node) -> bool:
+    return all(map(system_call, find_all(condition, K.ExpressionStatement)))
+
+
+def _spans_in_use(source: Source, top: str, parameters: Mapping[str, int]) -> set[Span]:
+    """Of the processes and assignments that are elaborated."""
+    compilation, spans = elaborate(source, [top], parameters), set()
+
+    def note(symbol: Node) -> object:
+        if symbol.syntax is not None:
+            spans.add(source.span(symbol.syntax))
+        return VisitAction.Skip
+
+    def enter(block: Node) -> object:
+        return VisitAction.Skip if block.isUninstantiated else None
+
+    table = dict.fromkeys(_IN_USE, note) | {SymbolKind.GenerateBlock: enter}
+    for instance in compilation.getRoot().topInstances:
+        instance.visit(lookup_table=table)
+    return spans
