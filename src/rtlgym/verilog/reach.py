@@ -1,6 +1,7 @@
 """Measuring how much of a design a test reaches: marks on its statements, and mutants of the logic that is in use."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain, islice, zip_longest
 from random import Random
 
 from pyslang.ast import SymbolKind, VisitAction
@@ -41,22 +42,25 @@ def marked(text: str, top: str, parameters: Mapping[str, int]) -> tuple[str, int
 
 
 def mutations(
-    text: str, start: int, top: str, settings: Sequence[Mapping[str, int]], count: int, seed: int
-) -> list[Edit]:
-    """Up to `count` changes to logic that some setting uses. Most lie after the byte `start`, where helpers end."""
-    source, random = Source(text), Random(seed)
-    in_use = {span for setting in settings for span in _spans_in_use(source, top, setting)}
+    text: str, start: int, top: str, settings: Sequence[Mapping[str, int]], count: int
+) -> list[tuple[Edit, list[int]]]:
+    """Up to `count` changes to the logic, each with the indices of the settings that use that logic.
+
+    Three in four lie after the byte `start`, where the helpers end. Fewer are the start of more.
+    """
+    source = Source(text)
     others = [source.span(node) for node in find_all(source.root, *_NOT_LOGIC)]
     others += [source.span(node) for node in find_all(source.root, K.ConditionalStatement) if _only_reports(node)]
-    is_logic = bytearray(len(source.bytes) + 1)
-    for value, spans in ((1, in_use), (0, others)):
-        for first, end in spans:
-            is_logic[first:end] = bytes([value]) * (end - first)
-    edits = sorted({edit for edit in changes(source) if is_logic[edit[0]]})
-    random.shuffle(edits)
+    is_logic = [bytearray(len(source.bytes) + 1) for _ in settings]
+    for flags, setting in zip(is_logic, settings, strict=True):
+        for value, spans in ((1, _spans_in_use(source, top, setting)), (0, set(others))):
+            for first, end in spans:
+                flags[first:end] = bytes([value]) * (end - first)
+    edits = sorted({edit for edit in changes(source) if any(flags[edit[0]] for flags in is_logic)})
+    Random(0).shuffle(edits)
     own, helpers = [edit for edit in edits if edit[0] >= start], [edit for edit in edits if edit[0] < start]
-    own = own[: count - min(count // 4, len(helpers))]
-    return [*own, *helpers[: count - len(own)]]
+    mixed = filter(None, chain.from_iterable(zip_longest(own[::3], own[1::3], own[2::3], helpers)))
+    return [(edit, [i for i, flags in enumerate(is_logic) if flags[edit[0]]]) for edit in islice(mixed, count)]
 
 
 def _only_reports(condition: Node) -> bool:

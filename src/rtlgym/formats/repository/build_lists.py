@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from rtlgym.errors import InputError
+from rtlgym.errors import InputError, SetupError
 from rtlgym.formats.files import read_text
 
 SOURCES = (".v", ".sv")
@@ -123,9 +123,12 @@ def _expanded(path: Path) -> list[Path]:
 
 def _read_core(path: Path, build: BuildList) -> None:
     """The core's `default` target. Its generators and providers are never run."""
-    from fusesoc.capi2.coreparser import Core2Parser
-    from fusesoc.core import Core
-
+    try:
+        from fusesoc.capi2.coreparser import Core2Parser
+        from fusesoc.core import Core
+    except ImportError as error:
+        cure = "Install rtlgym's `fusesoc` extra, or only `pip install fusesoc`."
+        raise SetupError(f"{path}: reading it needs FuseSoC. {cure}") from error
     if not read_text(path).startswith("CAPI=2"):
         raise InputError(f"{path}: FuseSoC reads only cores that start with CAPI=2")
     flags = {"target": "default", "is_toplevel": True}
@@ -146,16 +149,23 @@ def _read_core(path: Path, build: BuildList) -> None:
             build.defines.append(f"{name}={1 if value is True else value}")
 
 
-def _read_bender(path: Path, build: BuildList) -> None:
-    """The sources for Bender's target `rtl`. Dependencies are not fetched."""
+def _read_bender(path: Path, build: BuildList, is_dependency: bool = False) -> None:
+    """The sources for Bender's target `rtl`. Dependencies are not fetched, but those that are here give helpers."""
     try:
         manifest = yaml.safe_load(read_text(path))
         build.include_dirs += [absolute(path.parent / name) for name in manifest.get("export_include_dirs") or ()]
         for name in _bender_files(manifest.get("sources") or [], path.parent, build):
-            build.add(path.parent / name)
+            build.add(path.parent / name, library=is_dependency)
+        local = (
+            entry.get("path") for entry in (manifest.get("dependencies") or {}).values() if isinstance(entry, dict)
+        )
+        others = [path.parent / folder / _BENDER for folder in local if folder]
     except (yaml.YAMLError, AttributeError, TypeError, IndexError, RecursionError) as error:
         raise InputError(f"{path}: not a manifest of Bender's ({' '.join(str(error).split())[:200]})") from error
-    if build.defines or build.files:
+    if not is_dependency:
+        for other in (*others, *sorted(path.parent.glob(f".bender/git/checkouts/*/{_BENDER}"))):
+            if other.is_file():
+                _read_bender(other, build, is_dependency=True)
         build.defines += [f"TARGET_{target.upper()}" for target in _BENDER_TARGETS]
 
 

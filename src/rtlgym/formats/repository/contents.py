@@ -6,7 +6,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from rtlgym.errors import InputError
+from rtlgym.errors import InputError, SetupError
 from rtlgym.formats.repository.build_lists import HEADERS, BuildList, absolute, rank, read_list
 from rtlgym.formats.repository.cocotb_tests import is_cocotb_test, top_of
 from rtlgym.formats.repository.settings import SETTINGS_FILE, read_settings
@@ -49,13 +49,13 @@ class Repository:
         ]
         """Modules that share a name with one that the build or the settings take."""
         wanted = {path} if is_one_file else {file for build in self.lists for file in build.files} if given else None
+        # What lies outside the folder, or in a hidden one, only helps.
+        wanted = set(paths) if wanted is None else wanted
         left_out = set(() if is_one_file else self.superseded)
         self.designs = [
             module
             for module in designs
-            if module not in left_out
-            and (wanted is None or module.path in wanted)
-            and not self.settings.of(module.name).skip
+            if module not in left_out and module.path in wanted and not self.settings.of(module.name).skip
         ]
         self._copies = Counter(module.name for module in self.designs)
         self._tests = self._find_tests(paths)
@@ -114,7 +114,7 @@ class Repository:
                 if given and (build.missing or not build.files):
                     cause = f"names {build.missing[0]}, which is missing" if build.missing else "names no Verilog file"
                     raise InputError(f"{path} {cause}")
-            except InputError as error:
+            except (InputError, SetupError) as error:
                 if given:
                     raise
                 notice(f"Not using the list {error}")

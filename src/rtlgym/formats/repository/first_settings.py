@@ -1,8 +1,7 @@
 """A first rtlgym.toml for a repository: what was inferred, and what is left to decide."""
 
+import json
 from pathlib import Path
-
-import tomlkit
 
 from rtlgym.errors import InputError
 from rtlgym.formats.files import replacing
@@ -62,4 +61,5 @@ def _open_questions(problem: Problem) -> list[str]:
 
 
 def _toml(value: object) -> str:
-    return str(tomlkit.item(value).as_string())
+    """Of a text or a list of texts, which JSON writes as TOML does."""
+    return json.dumps(value, ensure_ascii=False)

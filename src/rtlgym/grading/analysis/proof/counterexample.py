@@ -30,7 +30,7 @@ def counterexample(bench: Bench, mutant: Design) -> list[int]:
         for side in (bench.reference, mutant)
     ]
     ports = (bench.inputs, bench.outputs, clocks[0] if clocks else None, resets)
-    pair = DesignPair(bench.problem, bench.top, sides[0], sides[1], *ports, 2 * bench.directed.reset_cycles)
+    pair = DesignPair(bench.problem, bench.top, sides[0], sides[1], *ports, 2 * bench.directed.reset_cycles, {})
     try:
         with miter_job(pair, bench.context) as job:
             steps = search(job, [_ENGINE]).steps

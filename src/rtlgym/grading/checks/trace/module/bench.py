@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -20,11 +21,13 @@ from rtlgym.grading.stimulus.lanes import lanes_of
 from rtlgym.grading.stimulus.random_inputs import HandshakeRules, drawn_words, playing
 from rtlgym.module_test import KeptInputs, ModuleTest
 from rtlgym.problem import Problem
+from rtlgym.tools.worker import WorkerFailed
 from rtlgym.verdict import Verdict
 from rtlgym.verilog.clocks import InputRoles, roles_by_name
 from rtlgym.verilog.compared_fields import Targets, find_targets
 from rtlgym.verilog.flat_ports import WRAPPER, flat_ports
 from rtlgym.verilog.mutants import without_initial_state
+from rtlgym.verilog.unused import without_unused_items
 
 _KNOWN_WITHOUT_A_START = 0.8
 _UNKNOWN_AS_ZERO = bytes.maketrans(b"xz", b"00")
@@ -37,6 +40,7 @@ class Bench:
         self.reference = reference_design(problem, self.context)
         if self.reference.refusal:
             raise BrokenProblem(f"its reference is refused. {self.reference.refusal.feedback}")
+        self.reference = self._pruned(self.reference)
         self.flat = context.parse(flat_ports, self.reference.text, self.top, self.parameters)
         self.outputs = [port for port in self.flat.ports if port.direction == "output"]
         if self.flat.fault or not self.outputs:
@@ -69,7 +73,18 @@ class Bench:
     def subject(self, design: Design) -> Design:
         """Made inputs may break an assumption that a design guards with `$fatal`."""
         wrapper = {f"{WRAPPER}.sv": self.flat.wrapper} if self.flat.wrapper else {}
-        return replace(design, files=without_endings(design.files) | wrapper)
+        return replace(
+            design if design is self.reference else self._pruned(design), files=without_endings(design.files) | wrapper
+        )
+
+    def _pruned(self, design: Design) -> Design:
+        if any("endpackage" in text for text in design.library.values()):
+            with suppress(WorkerFailed):
+                library = self.context.worker().call(
+                    without_unused_items, design.library, "".join(design.files.values())
+                )
+                return replace(design, library=library)
+        return design
 
     def test(self, words: Sequence[int], rules: HandshakeRules | None = None, expects_z: bool = False) -> Test:
         """With `rules`, the stimulus follows the design's handshakes and keeps to the problem's limits."""

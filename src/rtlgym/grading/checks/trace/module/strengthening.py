@@ -4,10 +4,10 @@ Coverage chooses the first stretches of inputs. A mutant that survives them meet
 checker. Whatever tells it apart is kept.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 
 from rtlgym.errors import SetupError
@@ -27,9 +27,9 @@ from rtlgym.verdict import Verdict
 from rtlgym.verilog.reach import mutations
 
 _EXPLORING_UNITS, _MUTATING_UNITS = 250_000, 300_000
-_ROUND, _MOST_MUTANTS = 16, 96
+_ENOUGH_WITHOUT_A_FIND, _MOST_MUTANTS = 32, 96
 _LEAST_STRETCHES, _SPARE_STRETCHES = 4, 6
-_MODEL_CHECKED, _MODEL_CHECKED_CHARS = 3, 16_000
+_MODEL_CHECKED, _MODEL_CHECKED_CHARS = 2, 16_000
 _SLOW_SETTINGS, _SLOW_STRETCHES = 3, 24
 _SHALLOW, _DEEPEST, _FLAGS_HELD = 32, 20_000, 4
 
@@ -37,23 +37,32 @@ _SHALLOW, _DEEPEST, _FLAGS_HELD = 32, 20_000, 4
 def strengthen(problem: Problem, context: GradingContext, settings: Sequence[Mapping[str, int]]) -> KeptTest:
     """A setting at which the reference does not run is dropped, unless none is left."""
     searches, faults = list[_Search](), []
-    for setting in settings:
+    for index, setting in enumerate(settings):
         try:
-            searches.append(_Search(Bench(problem, context, setting), len(searches)))
+            search = _Search(Bench(problem, context, setting), len(searches))
         except BrokenProblem as error:
             faults.append(error)
-        if len(searches) == _SLOW_SETTINGS and any(search.is_slow for search in searches):
-            break
+            continue
+        if search.bench.simulator != SimulatorName.ICARUS and not searches:
+            return _without_a_search(problem, context, settings[index : index + _SLOW_SETTINGS])
+        searches += [search] * (search.bench.simulator == SimulatorName.ICARUS)
     if not searches:
         raise faults[0]
-    quick = [search for search in searches if not search.is_slow]
-    for search in quick:
-        search.explorer.explore(Budget(_EXPLORING_UNITS / len(quick)))
+    for search in searches:
+        search.explorer.explore(Budget(_EXPLORING_UNITS / len(searches)))
+    caught = tried = 0
+    # Further inputs may send the reference into a loop. The test then stays as it is.
     with suppress(BrokenProblem):
-        _wake_still_outputs(quick)
-    caught, tried = _hunt(quick) if quick else (0, 0)
-    reached, branches = max(((len(s.explorer.reached), s.explorer.branches) for s in quick), default=(0, 0))
+        _wake_still_outputs(searches)
+        caught, tried = _hunt(searches)
+    reached, branches = max((len(search.explorer.reached), search.explorer.branches) for search in searches)
     return KeptTest(tuple(search.kept() for search in searches), caught, tried, reached, branches)
+
+
+def _without_a_search(problem: Problem, context: GradingContext, settings: Sequence[Mapping[str, int]]) -> KeptTest:
+    """Verilator builds each design for seconds and then runs fast, so it gets few settings and many stretches."""
+    stretches = tuple(Explorer(Bench(problem, context, settings[0]), 0, _SLOW_STRETCHES).kept)
+    return KeptTest(tuple(KeptInputs(setting, LONGEST_STEPS, stretches) for setting in settings))
 
 
 class _Search:
@@ -64,16 +73,15 @@ class _Search:
         self.general = LONGEST_STEPS if not number or not bench.roles.clocks else 0
         self.counterexamples: list[tuple[str, ...]] = []
         self.first = bench.record(bench.directed.words(self.explorer.kept[0]))
-        # Verilator builds for seconds and then runs fast, so it gets many stretches and no search.
-        self.is_slow = bench.simulator != SimulatorName.ICARUS
-        self.explorer.kept += [self.explorer.fresh() for _ in range(_SLOW_STRETCHES * self.is_slow)]
 
     def kept(self) -> KeptInputs:
         return KeptInputs(self.bench.parameters, self.general, tuple(self.explorer.kept), tuple(self.counterexamples))
 
     @cached_property
     def whole(self) -> ReferenceRun:
-        return self.bench.record(self.bench.words(self.kept()))
+        """The general stimulus is long and seldom catches more, so with a clock the search does without."""
+        kept = replace(self.kept(), general=0) if self.bench.roles.clocks else self.kept()
+        return self.bench.record(self.bench.words(kept))
 
     @cached_property
     def spare(self) -> tuple[list[Stretch], ReferenceRun]:
@@ -107,41 +115,45 @@ class _Search:
         return True
 
 
+def mutants_of(benches: Sequence[Bench], count: int) -> list[tuple[Callable[[], Design], list[int]]]:
+    """What makes each mutant, with the indices of the benches at whose setting it can differ."""
+    bench, settings = benches[0], [bench.parameters for bench in benches]
+    text, helpers = bench.reference.text.encode(), "".join(bench.reference.library.values()).encode()
+
+    def mutant(start: int, end: int, new: str) -> Design:
+        return replace(bench.reference, library={}, files={DESIGN: (text[:start] + new.encode() + text[end:]).decode()})
+
+    found = bench.context.parse(mutations, text.decode(), len(helpers), bench.top, settings, count)
+    return [(partial(mutant, *edit), used) for edit, used in found]
+
+
 def _hunt(searches: Sequence[_Search]) -> tuple[int, int]:
     """The mutants that the test now catches, and those that were tried."""
-    bench, budget = searches[0].bench, Budget(_MUTATING_UNITS)
-    text, helpers = bench.reference.text.encode(), "".join(bench.reference.library.values()).encode()
-    settings = [search.bench.parameters for search in searches]
-    edits = bench.context.parse(mutations, text.decode(), len(helpers), bench.top, settings, _MOST_MUTANTS, 0)
-    survivors, tried, last_find = [], 0, 0
-    for start, end, new in edits:
-        if budget.left <= 0 or tried - last_find >= 2 * _ROUND:
+    budget, survivors, tried, last_find = Budget(_MUTATING_UNITS), [], 0, 0
+    for build, indices in mutants_of([search.bench for search in searches], _MOST_MUTANTS):
+        if budget.left <= 0 or tried - last_find >= _ENOUGH_WITHOUT_A_FIND:
             break
-        tried += 1
-        mutant = replace(
-            bench.reference, library={}, files={DESIGN: (text[:start] + new.encode() + text[end:]).decode()}
-        )
-        if any(search.first_difference(mutant, search.first, budget) is not None for search in searches[:2]):
+        tried, mutant, used = tried + 1, build(), [searches[index] for index in indices]
+        if used[0].first_difference(mutant, used[0].first, budget) is not None:
             continue
-        with suppress(BrokenProblem):
-            if any(search.first_difference(mutant, search.whole, budget) is not None for search in searches):
-                continue
-            if any(search.tries_spare(mutant, budget) for search in searches[:3]):
-                last_find = tried
-                continue
-        survivors.append(mutant)
+        if any(search.first_difference(mutant, search.whole, budget) is not None for search in used):
+            continue
+        if any(search.tries_spare(mutant, budget) for search in used[:2]):
+            last_find = tried
+        else:
+            survivors.append((used[0], mutant))
     found = 0
-    if len(text) <= _MODEL_CHECKED_CHARS:
-        with suppress(BrokenProblem, SetupError):
+    if len(searches[0].bench.reference.text) <= _MODEL_CHECKED_CHARS:
+        with suppress(SetupError):
             # For as long as it pays.
-            for number, mutant in enumerate(survivors):
-                found += number < _MODEL_CHECKED + 2 * found and searches[0].asks_model_checker(mutant, budget)
+            for number, (search, mutant) in enumerate(survivors):
+                found += number < _MODEL_CHECKED + 2 * found and search.asks_model_checker(mutant, budget)
     return tried - len(survivors) + found, tried
 
 
 def _wake_still_outputs(searches: Sequence[_Search]) -> None:
     """An output that changes at no setting may be waiting for a memory to fill, or for a long count."""
-    if not searches or not searches[0].bench.roles.clocks:
+    if not searches[0].bench.roles.clocks:
         return
     still = set.intersection(*(search.whole.trace.constant_outputs() for search in searches))
     search = min(searches, key=lambda search: search.bench.targets.depth)
@@ -155,5 +167,6 @@ def _wake_still_outputs(searches: Sequence[_Search]) -> None:
     for flag in range(min(len(bench.directed.flags), _FLAGS_HELD)) if _SHALLOW < depth <= _DEEPEST else ():
         if wakes(KeptInputs(stretches=(stretch := search.explorer.fresh(((-1 - flag, depth + 16),)),))):
             search.explorer.kept.append(stretch)
-    if LONGEST_STEPS < 2 * bench.roles.horizon < PATIENT_STEPS and wakes(KeptInputs(general=PATIENT_STEPS)):
-        search.general = PATIENT_STEPS
+    for steps in (LONGEST_STEPS, PATIENT_STEPS) if LONGEST_STEPS < 2 * bench.roles.horizon < PATIENT_STEPS else ():
+        if wakes(KeptInputs(general=steps)):
+            search.general = steps
