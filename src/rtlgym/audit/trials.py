@@ -8,6 +8,7 @@ from rtlgym.audit import cheats
 from rtlgym.audit.findings import Audit
 from rtlgym.audit.harness_stub import harness_stub
 from rtlgym.audit.ignored_inputs import passing_without_an_input
+from rtlgym.audit.module_trials import module_findings
 from rtlgym.audit.mutation_trials import mutation_findings
 from rtlgym.audit.prompt_gaps import speaks_of_a_start, unstated_defaults
 from rtlgym.audit.required_names import unnamed
@@ -113,6 +114,8 @@ class Auditor:
             self._try_lookups()
         self._try_seeds(seeds)
         if reference and reference.passed:
+            if problem.module_test:
+                self.found |= module_findings(problem, self.context)
             self._try_initial_state()
             self._try_ignored_inputs()
             if mutant_count:

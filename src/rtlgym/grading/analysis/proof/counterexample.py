@@ -5,7 +5,7 @@ from dataclasses import replace
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.analysis.proof.miter import miter_job
 from rtlgym.grading.analysis.proof.pairing import DesignPair, Unknown
-from rtlgym.grading.analysis.proof.replay import _inputs
+from rtlgym.grading.analysis.proof.replay import inputs_at
 from rtlgym.grading.analysis.proof.search import search
 from rtlgym.grading.checks.trace.module.bench import Bench
 from rtlgym.problem import DESIGN
@@ -36,5 +36,5 @@ def counterexample(bench: Bench, mutant: Design) -> list[int]:
             steps = search(job, [_ENGINE]).steps
     except Unknown:
         return []
-    rows = (_inputs(pair, step, free) for step, free in enumerate(steps))
+    rows = (inputs_at(pair, step, free) for step, free in enumerate(steps))
     return [int("0" + "".join(row[port.name] for port in bench.inputs), 2) for row in rows]

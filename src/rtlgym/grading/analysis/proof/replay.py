@@ -19,7 +19,7 @@ _CYCLES_TOLD = 6
 def replay(pair: DesignPair, steps: list[int], context: GradingContext) -> tuple[Mismatch, str]:
     """The mismatch in the last cycle of `steps`, and the inputs that lead to it, in words."""
     roles = InputRoles([pair.clock] if pair.clock else [], pair.resets)
-    rows = [_inputs(pair, step, free) for step, free in enumerate(steps)]
+    rows = [inputs_at(pair, step, free) for step, free in enumerate(steps)]
     test = probe_test(pair.top, pair.inputs, pair.outputs, roles, replayed(pair.inputs, roles, rows))
     expected, actual = (_trace(pair, side, test, context) for side in (pair.reference, pair.design))
     trace = Trace.of(pair.inputs, pair.outputs, expected, roles)
@@ -53,7 +53,7 @@ def follows_reference(pair: DesignPair, context: GradingContext) -> bool:
     return True
 
 
-def _inputs(pair: DesignPair, step: int, free: int) -> dict[str, str]:
+def inputs_at(pair: DesignPair, step: int, free: int) -> dict[str, str]:
     """What the miter makes of its free bits."""
     row = {}
     for port in reversed(pair.inputs):

@@ -40,30 +40,30 @@ def choose_parameters(reference: str, top: str, prompt: str) -> ParameterChoice:
     for parameter in compilation.getRoot().topInstances[0].body.parameters:
         if parameter.kind != SymbolKind.Parameter or parameter.isLocalParam or parameter.name in labels:
             continue
-        sentences = _sentences_on(parameter.name, prompt)
+        sentences = sentences_on(parameter.name, prompt)
         # State encodings are often parameters in a module's body, and a prompt names the states too.
         if not sentences or not _SPEAKS_OF_PARAMETERS.search(prompt if parameter.isPortParam else sentences):
             continue
         is_whole = parameter.type.isIntegral and not parameter.value.hasUnknown()
         default = asked[parameter.name] = int(parameter.value.value) if is_whole else None
         if default is not None and not find_all(parameter.syntax, K.IdentifierName):
-            others = _other_values(source, top, parameter.name, default)
-            values.append([{parameter.name: value} for value in others if _is_allowed(value, default, sentences)])
+            others = other_values(source, top, parameter.name, default)
+            values.append([{parameter.name: value} for value in others if is_allowed(value, default, sentences)])
     known = _diagnostics(source, top, {})
     settings = filter(None, chain.from_iterable(zip_longest(*values)))
     return ParameterChoice(asked, [s for s in settings if _diagnostics(source, top, s) <= known][:_MOST_SETTINGS])
 
 
-def _sentences_on(name: str, prompt: str) -> str:
+def sentences_on(name: str, prompt: str) -> str:
     sentences = re.split(r"\n|(?<=[.;])\s", prompt.replace("\\_", "_"))
     return "\n".join(sentence for sentence in sentences if re.search(rf"(?<![\w$]){re.escape(name)}\b", sentence))
 
 
-def _other_values(source: Source, top: str, name: str, default: int) -> Iterator[int]:
+def other_values(source: Source, top: str, name: str, default: int) -> Iterator[int]:
     uses = [use for use in find_all(source.units()[top], K.IdentifierName) if use.identifier.valueText == name]
     if not uses or default < 0:
         return
-    if all(map(_chooses_a_mode, uses)):
+    if all(map(chooses_a_mode, uses)):
         yield from sorted(({0, 1} if default < 2 else set()).union(*map(_compared_numbers, uses)) - {default})
         return
     if default < 2:
@@ -78,7 +78,7 @@ def _other_values(source: Source, top: str, name: str, default: int) -> Iterator
         yield larger
 
 
-def _chooses_a_mode(use: Node) -> bool:
+def chooses_a_mode(use: Node) -> bool:
     """The parameter is itself a condition, or is compared with a number."""
     while use.parent.kind in (K.ParenthesizedExpression, K.UnaryLogicalNotExpression):
         use = use.parent
@@ -102,7 +102,7 @@ def _changes_ports(source: Source, top: str, setting: dict[str, int]) -> bool:
     return elaborate_ports(source, top, setting) != elaborate_ports(source, top)
 
 
-def _is_allowed(value: int, default: int, sentences: str) -> bool:
+def is_allowed(value: int, default: int, sentences: str) -> bool:
     """A bound that the default itself breaks is about something else."""
     ranges = [(int(low), int(high)) for low, high in _RANGE.findall(sentences)]
     ranges += [(int("".join(numbers)), max(value, default)) for numbers in _AT_LEAST.findall(sentences)]

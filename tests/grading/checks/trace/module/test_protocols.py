@@ -16,13 +16,15 @@ LATE = f"""{PORTS} reg seen; reg [7:0] early; assign s_ready = seen;
 always @(posedge clk) begin
   seen <= !rst && s_valid && !seen; early <= s_data; m_valid <= !rst && seen && s_valid; m_data <= s_data;
 end endmodule"""
-WISHBONE = """module m(input clk, rst, cyc, stb, we, input [7:0] dat_i, output reg ack, output stall, output reg [7:0] dat_o);
+WISHBONE = """module m(input clk, rst, cyc, stb, we, input [7:0] dat_i,
+    output reg ack, output stall, output reg [7:0] dat_o);
 reg [7:0] word; assign stall = 0;
 always @(posedge clk) begin
   ack <= !rst && cyc && stb; dat_o <= word;
   if (rst) word <= 0; else if (cyc && stb && we) word <= dat_i;
 end endmodule"""
-MASTER = """module m(input clk, rst, go, output reg arvalid, input arready, rvalid, output rready, output reg [3:0] count);
+MASTER = """module m(input clk, rst, go, output reg arvalid, input arready, rvalid,
+    output rready, output reg [3:0] count);
 reg open; assign rready = 1;
 always @(posedge clk) if (rst) {arvalid, open, count} <= 0; else begin
   if (go && !open) {arvalid, open} <= 3;

@@ -59,7 +59,7 @@ def test_a_size_of_zero_is_only_a_placeholder():
 
 
 def test_a_module_whose_outputs_are_never_seen_is_a_finding(module, grader):
-    text = "module m(input clk, a, output reg p, q, output r); always @(posedge clk) {p, q} <= {q, p}; assign r = a; endmodule"
+    text = "module m(input c, output reg p, q, output r); always @(posedge c) {p, q} <= {q, p}; assign r = c; endmodule"
     problem = module(text)
     assert "never sees p, q" in grader.submit(lambda: module_findings(problem, grader.context)).result()["unobserved"]
 

@@ -119,7 +119,7 @@ class Bench:
         played = [int(b"0" + bits.translate(_UNKNOWN_AS_ZERO), 2) for bits in inputs]
         if any(b"x" in bits for bits in inputs):
             run = self.run(self.test(played), len(played))
-        text = masked(trace_text(run), self.sample_bits, self.input_bits, self.lanes, 2 * self.directed.reset_cycles)
+        text = masked(trace_text(run), self.sample_bits, self.input_bits, self.rules, 2 * self.directed.reset_cycles)
         if fair and run.simulator == SimulatorName.ICARUS:
             text = self._without_starting_values(text, played)
         trace = Trace.of(self.inputs, self.outputs, text, self.roles)

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from rtlgym.grading.stimulus.lanes import Bits, Lane
+from rtlgym.grading.stimulus.random_inputs import HandshakeRules
 
 _ONE = ord("1")
 
@@ -12,12 +13,12 @@ def rows_of(text: bytes, width: int) -> list[bytes]:
     return [text[start : start + width] for start in range(0, len(text), width)]
 
 
-def masked(text: bytes, width: int, input_bits: int, lanes: Sequence[Lane], settling: int) -> bytes:
+def masked(text: bytes, width: int, input_bits: int, rules: HandshakeRules, settling: int) -> bytes:
     """In the first `settling` samples, the first reset has not taken hold."""
     rows, result = rows_of(text, width), bytearray(text)
     spans = [(index, Bits("", input_bits, width - input_bits)) for index in range(min(settling, len(rows)))]
-    for lane in (lane for lane in lanes if not lane.is_input and lane.payload):
-        spans += _open_in(lane, rows)
+    for lane in (lane for lane in rules.lanes if not lane.is_input and lane.payload):
+        spans += _open_in(lane, rows, rules)
     for index, bits in spans:
         result[index * width + bits.start : index * width + bits.end] = b"x" * bits.width
     return bytes(result)
@@ -39,9 +40,9 @@ def open_bytes(lane: Lane, row: bytes) -> Iterator[Bits]:
                 yield Bits(data.name, data.start + 8 * byte, 8)
 
 
-def _open_in(lane: Lane, rows: Sequence[bytes]) -> Iterator[tuple[int, Bits]]:
+def _open_in(lane: Lane, rows: Sequence[bytes], rules: HandshakeRules) -> Iterator[tuple[int, Bits]]:
     request = next((other for other in lane.answers if other.write is not None), None)
-    writes = _answers_a_write(lane, request, rows) if request else [False] * len(rows)
+    writes = _answers_a_write(lane, request, rows, rules) if request else [False] * len(rows)
     for index, row in enumerate(rows):
         if not lane.offers(row):
             yield from ((index, bits) for bits in lane.payload)
@@ -51,7 +52,7 @@ def _open_in(lane: Lane, rows: Sequence[bytes]) -> Iterator[tuple[int, Bits]]:
             yield from ((index, bits) for bits in open_bytes(lane, row))
 
 
-def _answers_a_write(answer: Lane, request: Lane, rows: Sequence[bytes]) -> list[bool]:
+def _answers_a_write(answer: Lane, request: Lane, rows: Sequence[bytes], rules: HandshakeRules) -> list[bool]:
     """For each sample, whether the oldest Wishbone request that is still open is no read."""
     pending: deque[bool] = deque()
     result = []
@@ -60,7 +61,8 @@ def _answers_a_write(answer: Lane, request: Lane, rows: Sequence[bytes]) -> list
         result.append(pending[0] if pending else is_write or not request.offers(row))
         if request.is_edge(row, following):
             pending += [is_write] * request.passes(row)
-            if request.cycle is not None and row[request.cycle] != _ONE:
+            is_reset = any((row[column] == _ONE) == level for column, level in rules.resets)
+            if is_reset or (request.cycle is not None and row[request.cycle] != _ONE):
                 pending.clear()
             elif pending and answer.offers(row):
                 pending.popleft()

@@ -11,7 +11,7 @@ from random import Random
 from pyslang.ast import StatementKind, SymbolKind
 from pyslang.syntax import SyntaxKind as K
 
-from rtlgym.grading.checks.trace.parameter_choice import _chooses_a_mode, _is_allowed, _other_values, _sentences_on
+from rtlgym.grading.checks.trace.parameter_choice import chooses_a_mode, is_allowed, other_values, sentences_on
 from rtlgym.verilog.compared_fields import constant_of
 from rtlgym.verilog.elaboration import elaborate
 from rtlgym.verilog.syntax import Node, Source, find_all
@@ -61,7 +61,7 @@ class _Chooser:
             if uses and _is_free(parameter, uses):
                 self.defaults[parameter.name] = int(parameter.value.value)
                 is_a_bit = parameter.type.bitWidth == 1
-                self.modes |= {parameter.name} if is_a_bit or all(map(_chooses_a_mode, uses)) else set()
+                self.modes |= {parameter.name} if is_a_bit or all(map(chooses_a_mode, uses)) else set()
                 values = [1 - self.defaults[parameter.name]] if is_a_bit else self._other_values(parameter.name, uses)
                 fitting = [value for value in values if value.bit_length() <= parameter.type.bitWidth]
                 self.others |= {parameter.name: fitting} if fitting else {}
@@ -105,10 +105,10 @@ class _Chooser:
         return self._elaborations >= 0 and self._faults(setting) <= self._known
 
     def _other_values(self, name: str, uses: list[Node]) -> list[int]:
-        values = list(_other_values(self._source, self._top, name, self.defaults[name]))
+        values = list(other_values(self._source, self._top, name, self.defaults[name]))
         if name not in self.modes and self.defaults[name] < 2:
             # It is a switch if it is ever a condition, and otherwise a size.
-            is_switch = any(map(_chooses_a_mode, uses)) and not any(map(_is_in_a_range, uses))
+            is_switch = any(map(chooses_a_mode, uses)) and not any(map(_is_in_a_range, uses))
             self.modes |= {name} if is_switch else set()
             values = (
                 [1 - self.defaults[name]] if is_switch else [4, *values] if any(map(_is_in_a_range, uses)) else values
@@ -116,7 +116,7 @@ class _Chooser:
         return self._allowed(name, values)
 
     def _allowed(self, name: str, values: list[int]) -> list[int]:
-        return [value for value in values if _is_allowed(value, self.defaults[name], _sentences_on(name, self._prompt))]
+        return [value for value in values if is_allowed(value, self.defaults[name], sentences_on(name, self._prompt))]
 
     def _faults(self, setting: Setting) -> set[tuple[str, int]]:
         source = self._source
