@@ -42,11 +42,13 @@ def test_sft_in_two_processes_gives_the_weights_of_one(launch, tiny_llama, inver
 
 
 def test_rl_in_two_processes_follows_one_curriculum_and_logs_each_rollout_once(launch, inverters, tmp_path, grader):
-    launch("rl", tmp_path, "--steps", 4, "--group-size", 2, "--max-tokens", 1, "--curriculum")
-    settings, run = RlSettings(problems=inverters, steps=4, test_size=0, curriculum=True), Run(tmp_path)
+    more = ("--replay", inverters, "--kl-coef", 0.1, "--updates-per-step", 2, "--test-size", 1)
+    launch("rl", tmp_path, "--steps", 4, "--group-size", 2, "--max-tokens", 1, "--curriculum", *more)
+    settings, run = RlSettings(problems=inverters, steps=4, test_size=1, curriculum=True), Run(tmp_path)
     plan, rows = split_problems(read_problems(settings), settings, grader), list(run.rollouts)
-    assert [row["step"] for row in run.metrics] == [1, 2, 3, 4]
-    assert any(0 < row["groups_with_signal"] < 1 for row in run.metrics)
+    assert [row["step"] for row in run.metrics] == [0, 1, 2, 3, 4]
+    assert [(row["step"], row["id"]) for row in run.held_out] == [(0, "p11"), (4, "p11")]
+    assert any(0 < row.get("groups_with_signal", 0) < 1 for row in run.metrics)
     for step in range(4):
         drawn = [task.problem.id for task in TaskSchedule(plan, settings, rows[: 8 * step]).tasks(step + 1)]
         assert [row["id"] for row in rows[8 * step : 8 * step + 8 : 2]] == drawn

@@ -118,7 +118,7 @@ class Run:
                 f"{self.path} cannot resume: its last checkpoint, {rows[-1]['path']}, is gone. Choose another folder, "
                 f"or remove that line from {self.checkpoints.path.name} to repeat the steps since the one before"
             )
-        step = checkpoint.step if checkpoint else 0
+        step = checkpoint.step if checkpoint else -1  # With no checkpoint, the score at step 0 is made again too.
         for log in (self.checkpoints, self.metrics, self.rollouts, self.held_out):
             log.keep_while(lambda row: row["step"] <= step)
         return checkpoint

@@ -42,7 +42,7 @@ class TrainingLog:
 
     def begin(self, current: CurrentPolicy) -> None:
         """Score the model before the first step, if that is due."""
-        if not self._steps_done and self._plan.scores_after(0) and next(iter(self.run.metrics), None) is None:
+        if not self._steps_done and self._plan.scores_after(0):
             figures = self._score(0, current)
             self._metrics.append({"step": 0, **figures})
             notice(f"Step 0/{self._plan.steps}: {_describe(figures)}")
