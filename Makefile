@@ -8,7 +8,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable ".[train,tinker,ray,serve,dev]"
+	$(BIN)/pip install --constraint constraints.txt --editable ".[train,tinker,ray,serve,fusesoc,dev]"
 	touch $@
 
 demo: install

@@ -41,7 +41,7 @@ def test_cpu_quotas_are_read_from_either_version_of_control_groups(tmp_path, gro
 def test_a_quota_limits_the_cores_and_torchs_threads_unless_the_user_chose(monkeypatch):
     monkeypatch.setattr(cores, "cpu_quotas", lambda: [8, 2.5])
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64))
-    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setattr("psutil.cpu_count", lambda logical: 32)
     monkeypatch.setattr("os.environ", env := {})
     cores.tame_threads()
     assert (cores.usable_cores(), env["OMP_NUM_THREADS"]) == (3, "3") and "GOMP_SPINCOUNT" in env

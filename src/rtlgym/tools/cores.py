@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-_SPINS = "10000"
-"""About 100 microseconds. GNU OpenMP's default is 30 times that, in which the thread that all wait for gets no core."""
+import psutil
+
+_SPINS = "200"
+"""GNU OpenMP's default is 300,000. On a busy machine, a thread spins through the turn of the one that it waits for."""
 
 
 def usable_cores() -> int:
@@ -39,5 +41,6 @@ def tame_threads() -> None:
     """Call this before torch is first imported, when OpenMP reads these. The user's own settings stay."""
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", _SPINS)
-    if usable_cores() < (os.cpu_count() or 1):
+    # torch's own choice is one thread for each physical core of the whole machine.
+    if usable_cores() < (psutil.cpu_count(logical=False) or math.inf):
         os.environ.setdefault("OMP_NUM_THREADS", str(usable_cores()))
