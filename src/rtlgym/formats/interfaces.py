@@ -15,7 +15,9 @@ def with_interface(prompt: str, parts: Outline, top: Unit) -> str:
     if quoted and identifiers(top.header) <= set(re.findall(r"[\w$]+", prompt[quoted.start() :])):
         return prompt
     interface = top.interface()
-    macros = parts.only(()) if "`" in interface else ""
+    outside = parts.only(())
+    has_own_types = "typedef" in outside and identifiers(outside) & identifiers(top.header)
+    macros = outside if "`" in interface or has_own_types else ""
     return f"{prompt.rstrip()}\n\nUse this interface:\n```verilog\n{macros}{interface}\n```"
 
 

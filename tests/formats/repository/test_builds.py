@@ -61,6 +61,19 @@ def test_a_list_that_is_given_limits_the_problems_and_may_include_itself(read):
     ]
 
 
+def test_a_list_apart_from_its_sources_finds_what_lies_beside_them(read):
+    files = {"sim/all.f": "rtl/top.v", "rtl/top.v": SOURCES["top.v"], "rtl/w.vh": "`define W 1", "rtl/top.md": "Says."}
+    top = read(files, "sim/all.f")["top"]
+    assert (list(top.context), top.prompt[:5]) == (["w.vh"], "Says.")
+
+
+def test_bender_s_checkouts_give_helpers_and_no_problems(read):
+    checkout = ".bender/git/checkouts/cells-1f"
+    files = {"Bender.yml": "sources: [top.v]", "top.v": SOURCES["top.v"], f"{checkout}/Bender.yml": "sources: [slow.v]"}
+    problems = read(files | {f"{checkout}/slow.v": SOURCES["slow.v"]})
+    assert {name: list(problem.context) for name, problem in problems.items()} == {"top": ["slow.sv"]}
+
+
 def test_a_broken_list_stops_the_read_only_if_it_was_given(read, capsys):
     files = SOURCES | {"all.f": "top.v gone.v", "old.core": "CAPI=1"}
     assert "top" in read(files)

@@ -54,15 +54,15 @@ def rank(path: Path) -> int | None:
     return next((index for index, kind in enumerate(_KINDS) if kind in (path.name, path.suffix.lower())), None)
 
 
-def read_list(path: Path, root: Path) -> tuple[BuildList, set[Path]]:
-    """The list at `path`, and the lists that it includes. `root` is the repository's folder."""
+def read_list(path: Path) -> tuple[BuildList, set[Path]]:
+    """The list at `path`, and the lists that it includes."""
     build, nested = BuildList(path), set[Path]()
     if path.name == _BENDER:
         _read_bender(path, build)
     elif path.suffix.lower() == ".core":
         _read_core(path, build)
     else:
-        _read_command_file(path, [*(p for p in path.parents if p.is_relative_to(root)), root], build, nested)
+        _read_command_file(path, [*path.parents, Path.cwd()], build, nested)
     return build, nested - {path}
 
 

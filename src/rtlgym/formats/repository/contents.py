@@ -1,6 +1,7 @@
 """What a repository holds: its settings and build lists, the modules that are designs, and the tests of each."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -17,6 +18,7 @@ from rtlgym.progress import notice
 
 _FORMAL_FOLDERS = {"formal", "fv", "fpv", "sva", "smtbmc", "sby"}
 _FREE_VALUES = {"$anyseq", "$anyconst", "$anyinit", "$allseq", "$allconst"}
+_BESIDE_A_SOURCE = (".md", ".hex", ".mem")
 _CLAIMS = {"assert", "assume", "cover"}
 
 
@@ -36,7 +38,10 @@ class Repository:
         self._plain = self._with_settings(BuildList())
         self._builds = {file: build for build in self.lists[::-1] for file in (*build.libraries, *build.files)}
         folders = dict.fromkeys(folder for build in (*self.lists, self._plain) for folder in build.include_dirs)
-        outside = (file for folder in folders for file in files_under(folder) if file.suffix in HEADERS)
+        outside = [file for folder in folders for file in _inside(folder, ("*", "*/*"), HEADERS)]
+        # A list that was given may lie apart from its sources, and what those need lies beside them.
+        homes = dict.fromkeys(file.parent for file in self._builds if given and not file.is_relative_to(self.folder))
+        outside += [file for folder in homes for file in _inside(folder, ("*",), (*HEADERS, *_BESIDE_A_SOURCE))]
         chosen = {name: self.named(module.file) for name, module in self.settings.modules.items() if module.file}
         self.tree = Tree(list(dict.fromkeys([*paths, *self._builds, *outside, *chosen.values()])), chosen)
         self._check_modules(chosen)
@@ -94,7 +99,8 @@ class Repository:
         """A bench for a model checker, which states claims about a design and is none itself."""
         words = self.tree.live(module, self.build_of(module)).words
         in_folder = not _FORMAL_FOLDERS.isdisjoint(self.label(module.path).lower().split("/")[:-1])
-        only_watches = words & _CLAIMS and "input" in words and words.isdisjoint(("output", "inout"))
+        has_outputs = words & {"output", "inout"} or re.search(r"\w\.\w+\s+\w+\s*[,)]", module.unit.header)
+        only_watches = words & _CLAIMS and "input" in words and not has_outputs
         return in_folder or bool(only_watches or words & _FREE_VALUES)
 
     def _is_excluded(self, path: Path) -> bool:
@@ -110,7 +116,7 @@ class Repository:
         lists, nested = [], set[Path]()
         for path in [path for _, _, path in ranked] if given is None else given:
             try:
-                build, inner = read_list(path, self.folder)
+                build, inner = read_list(path)
                 if given and (build.missing or not build.files):
                     cause = f"names {build.missing[0]}, which is missing" if build.missing else "names no Verilog file"
                     raise InputError(f"{path} {cause}")
@@ -145,3 +151,8 @@ class Repository:
             tests[top_of(path, self.tree)].append(path)
         self.unmatched_tests = tests.pop(None, [])
         return tests
+
+
+def _inside(folder: Path, patterns: tuple[str, ...], suffixes: tuple[str, ...]) -> list[Path]:
+    found = (file for pattern in patterns for file in sorted(folder.glob(pattern)))
+    return [file for file in found if file.suffix in suffixes and file.resolve().suffix in suffixes]

@@ -33,7 +33,7 @@ assign y[0] = op == p::ADD ? pair.a + pair.b : pair.a - pair.b; assign y[1] = pa
     ("reference", "right", "wrong"),
     [
         (LOCK, "open <= 1", "open <= 0"),
-        (QUEUE, "(back ^ front) == 1024", "0"),
+        pytest.param(QUEUE, "(back ^ front) == 1024", "0", marks=pytest.mark.slow),
         pytest.param(SUM, "a - b", "a + b", marks=pytest.mark.slow),
         pytest.param(PARTS, "y[1] = pair.a", "y[1] = 0", marks=pytest.mark.slow),
     ],
