@@ -68,6 +68,11 @@ def constant_of(expression: Any, root: Any) -> Any:
     return value if isinstance(value, pyslang.SVInt) else None
 
 
+def truth_of(condition: Any, root: Any) -> bool | None:
+    value = constant_of(condition, root)
+    return None if value is None or value.hasUnknown else int(value) != 0
+
+
 def _comparisons(root: Any) -> Iterator[tuple[Any, Any, tuple[int, ...]]]:
     """What is compared, with what, and how far from that the values of interest lie."""
     for node in find_all(root, ExpressionKind.BinaryOp):

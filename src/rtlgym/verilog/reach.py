@@ -1,12 +1,13 @@
 """Measuring how much of a design a test reaches: marks on its statements, and mutants of the logic that is in use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 from random import Random
 
-from pyslang.ast import SymbolKind, VisitAction
+from pyslang.ast import ExpressionKind, StatementKind, SymbolKind, VisitAction
 from pyslang.syntax import SyntaxKind as K
 
+from rtlgym.verilog.compared_fields import truth_of
 from rtlgym.verilog.elaboration import elaborate
 from rtlgym.verilog.mutants import changes
 from rtlgym.verilog.syntax import Edit, Node, Source, find_all, system_call
@@ -25,14 +26,14 @@ Span = tuple[int, int]
 def marked(text: str, top: str, parameters: Mapping[str, int]) -> tuple[str, int]:
     """`text` with a mark on each branch that assigns something, and the number of marks."""
     source = Source(text)
-    in_use = {start for start, _ in _spans_in_use(source, top, parameters)}
+    in_use = _bytes_in_use(source, top, parameters)
     firsts: dict[Span, Node] = {}
-    for process in (process for process in find_all(source.root, *_PROCESSES) if source.span(process)[0] in in_use):
+    for process in find_all(source.root, *_PROCESSES):
         for statement in find_all(process, K.ExpressionStatement):
             branch = statement.parent
             while branch.kind not in (*_BRANCHES, *_PROCESSES):
                 branch = branch.parent
-            if not system_call(statement) and branch.kind in _BRANCHES:
+            if in_use[source.span(statement)[0]] and not system_call(statement) and branch.kind in _BRANCHES:
                 firsts.setdefault(source.span(branch), statement)
     edits = [
         source.replace(statement, f"begin {MARKS}.at[{index}] = $time; {source.text(statement)} end")
@@ -51,11 +52,9 @@ def mutations(
     source = Source(text)
     others = [source.span(node) for node in find_all(source.root, *_NOT_LOGIC)]
     others += [source.span(node) for node in find_all(source.root, K.ConditionalStatement) if _only_reports(node)]
-    is_logic = [bytearray(len(source.bytes) + 1) for _ in settings]
-    for flags, setting in zip(is_logic, settings, strict=True):
-        for value, spans in ((1, _spans_in_use(source, top, setting)), (0, set(others))):
-            for first, end in spans:
-                flags[first:end] = bytes([value]) * (end - first)
+    is_logic = [_bytes_in_use(source, top, setting) for setting in settings]
+    for flags in is_logic:
+        _fill(flags, others, 0)
     edits = sorted({edit for edit in changes(source) if any(flags[edit[0]] for flags in is_logic)})
     Random(0).shuffle(edits)
     own, helpers = [edit for edit in edits if edit[0] >= start], [edit for edit in edits if edit[0] < start]
@@ -67,19 +66,35 @@ def _only_reports(condition: Node) -> bool:
     return all(map(system_call, find_all(condition, K.ExpressionStatement)))
 
 
-def _spans_in_use(source: Source, top: str, parameters: Mapping[str, int]) -> set[Span]:
-    """Of the processes and assignments that are elaborated."""
-    compilation, spans = elaborate(source, [top], parameters), set()
+def _bytes_in_use(source: Source, top: str, parameters: Mapping[str, int]) -> bytearray:
+    """1 for each byte of a process or assignment that is elaborated, but for branches that parameters switch off."""
+    compilation = elaborate(source, [top], parameters)
+    root, spans = compilation.getRoot(), set()
+    branches: dict[bool, set[Span]] = {True: set(), False: set()}
 
     def note(symbol: Node) -> object:
         if symbol.syntax is not None:
             spans.add(source.span(symbol.syntax))
+        for choice in find_all(symbol, StatementKind.Conditional, ExpressionKind.ConditionalOp):
+            truth = truth_of(choice.conditions[0].expr, root)
+            is_statement = choice.kind == StatementKind.Conditional
+            sides = (choice.ifTrue, choice.ifFalse) if is_statement else (choice.left, choice.right)
+            for side, when in zip(sides, (True, False), strict=True):
+                if side is not None and side.syntax is not None:
+                    branches[truth in (when, None)].add(source.span(side.syntax))
         return VisitAction.Skip
 
     def enter(block: Node) -> object:
         return VisitAction.Skip if block.isUninstantiated else None
 
-    table = dict.fromkeys(_IN_USE, note) | {SymbolKind.GenerateBlock: enter}
-    for instance in compilation.getRoot().topInstances:
-        instance.visit(lookup_table=table)
-    return spans
+    for instance in root.topInstances:
+        instance.visit(lookup_table=dict.fromkeys(_IN_USE, note) | {SymbolKind.GenerateBlock: enter})
+    flags = bytearray(len(source.bytes) + 1)
+    _fill(flags, spans, 1)
+    _fill(flags, branches[False] - branches[True], 0)
+    return flags
+
+
+def _fill(flags: bytearray, spans: Iterable[Span], value: int) -> None:
+    for start, end in spans:
+        flags[start:end] = bytes([value]) * (end - start)

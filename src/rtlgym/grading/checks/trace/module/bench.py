@@ -56,7 +56,10 @@ class Bench:
 
     @cached_property
     def targets(self) -> Targets:
-        return self.context.parse(find_targets, self.reference.text, self.top, self.parameters)
+        """None are known of a design that is too large for the parser's cap."""
+        with suppress(BrokenProblem):
+            return self.context.parse(find_targets, self.reference.text, self.top, self.parameters)
+        return Targets((), 0)
 
     @cached_property
     def directed(self) -> DirectedInputs:

@@ -54,6 +54,13 @@ class Explorer:
         return (*start, *((self._random.getrandbits(32), cycles) for cycles in lengths))
 
     def explore(self, budget: Budget) -> None:
+        try:
+            self._explore(budget)
+        except BrokenProblem:
+            # The marks are too much for the parser or the simulator, and mutants will have to guide alone.
+            self.branches = len(self.reached)
+
+    def _explore(self, budget: Budget) -> None:
         bench = self.bench
         text, self.branches = bench.context.parse(marked, bench.reference.text, bench.top, bench.parameters)
         candidates, idle_rounds = [*self.kept, *(self.fresh() for _ in range(_PER_ROUND - len(self.kept)))], 0
@@ -61,12 +68,7 @@ class Explorer:
             before = len(self.reached)
             if before == self.branches or budget.left <= 0 or idle_rounds == _PATIENCE:
                 break
-            try:
-                self._try(candidates, text, budget)
-            except BrokenProblem:
-                # The marks are too much for the simulator, and mutants will have to guide alone.
-                self.branches = len(self.reached)
-                break
+            self._try(candidates, text, budget)
             idle_rounds = idle_rounds + 1 if len(self.reached) == before else 0
             rare = sorted(self.reached, key=lambda branch: (self._runs[branch], self._random.random()))
             starts = dict.fromkeys(self.reached[b] for b in rare if _cycles(self.reached[b]) < _LONGEST_CYCLES)

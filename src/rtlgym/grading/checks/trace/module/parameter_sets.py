@@ -12,7 +12,7 @@ from pyslang.ast import StatementKind, SymbolKind
 from pyslang.syntax import SyntaxKind as K
 
 from rtlgym.grading.checks.trace.parameter_choice import chooses_a_mode, is_allowed, other_values, sentences_on
-from rtlgym.verilog.compared_fields import constant_of
+from rtlgym.verilog.compared_fields import truth_of
 from rtlgym.verilog.elaboration import elaborate
 from rtlgym.verilog.syntax import Node, Source, find_all
 
@@ -65,7 +65,7 @@ class _Chooser:
                 values = [1 - self.defaults[parameter.name]] if is_a_bit else self._other_values(parameter.name, uses)
                 fitting = [value for value in values if value.bit_length() <= parameter.type.bitWidth]
                 self.others |= {parameter.name: fitting} if fitting else {}
-        self._known, self._defaults_are_legal = self._faults({}), True
+        self._known = self._faults({})
 
     def plain(self, setting: Setting) -> Setting:
         return {name: value for name, value in setting.items() if value != self.defaults[name]}
@@ -93,7 +93,7 @@ class _Chooser:
         return self._allowed(name, [value for value in values if value < default])
 
     def changed(self, setting: Setting, choices: Mapping[str, Sequence[int]]) -> Setting:
-        """With the first legal value of each parameter. Some are legal only after others, so those wait a turn."""
+        """With the first legal value of each parameter."""
         if self.is_legal(together := setting | {name: values[0] for name, values in choices.items()}):
             return together
         for name, values in choices.items():
@@ -157,17 +157,12 @@ def _objections(statement: Node, root: Node) -> Iterator[Node]:
     elif statement.kind == StatementKind.List:
         yield from (check for part in statement.list for check in _objections(part, root))
     elif statement.kind == StatementKind.ImmediateAssertion:
-        yield from [statement] * (_truth(statement.cond, root) is False)
+        yield from [statement] * (truth_of(statement.cond, root) is False)
     elif statement.kind == StatementKind.Conditional:
-        truth = _truth(statement.conditions[0].expr, root)
+        truth = truth_of(statement.conditions[0].expr, root)
         # Admission silences a call by putting it under a condition that is always false.
         is_silenced = str(statement.syntax.predicate).strip() == "1'b0"
         if truth is not None and (taken := statement.ifTrue if truth or is_silenced else statement.ifFalse):
             yield from _objections(taken, root)
     elif statement.kind == StatementKind.ExpressionStatement:
         yield from [statement] * bool(_OBJECTS.match(statement.syntax.getFirstToken().valueText))
-
-
-def _truth(condition: Node, root: Node) -> bool | None:
-    value = constant_of(condition, root)
-    return None if value is None or value.hasUnknown else int(value) != 0
