@@ -45,8 +45,9 @@ def test_verdicts_come_in_order_plain_or_async(grader):
     assert [verdict.status for verdict in asyncio.run(together())] == expected
 
 
-def test_verdicts_keep_their_order_when_repeated_problems_are_held_back(monkeypatch):
+def test_verdicts_keep_their_order_when_few_may_wait(monkeypatch):
     monkeypatch.setattr("rtlgym.grading.grader._QUEUED_PER_JOB", 2)
+    monkeypatch.setattr("rtlgym.grading.grader._QUEUED_ANSWERS", 2)
     names = [name for name, count in zip("abcab", (5, 1, 3, 2, 4), strict=True) for _ in range(count)]
     answers = [(replace(PROBLEM, id=name, unsupported=str(index)), "") for index, name in enumerate(names)]
     with Grader(2, cache=False) as grader:

@@ -203,7 +203,9 @@ class Auditor:
 
     def _try_mutants(self, count: int) -> None:
         variants = list(self._variants(lambda text: self.context.parse(mutants, text, count, 0)))
-        verdicts = [self._judge(files) for files in variants[:: max(1, len(variants) // count)][:count]]
+        verdicts = self.grader.judge_each(self.problem, variants[:: max(1, len(variants) // count)][:count])
+        if failed := next((verdict for verdict in verdicts if verdict.status is Status.ERROR), None):
+            raise BrokenProblem(failed.feedback)
         caught = [not verdict.passed for verdict in verdicts if verdict.compiled]
         self.audit.mutants_caught, self.audit.mutants_total = sum(caught), len(caught)
         if sum(caught) < _WEAK_SHARE * len(caught):

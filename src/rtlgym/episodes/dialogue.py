@@ -1,7 +1,9 @@
 """An episode in progress, the same on every back end: what the policy must answer next, and what its reply leads to."""
 
 import asyncio
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from typing import Any
 
 from rtlgym.episode import Episode, StopReason, Turn
 from rtlgym.episodes.agent import Workspace, agent_prompt_turns
@@ -43,13 +45,22 @@ class Dialogue:
     def done(self) -> bool:
         return self._stop_reason is not None
 
-    def react(self, reply: Reply, grader: Grader) -> None:
+    def start_reacting(self, reply: Reply, grader: Grader) -> Future[Any]:
+        """Begin the slow part of `react` on the grader's threads. Give its result to `finish_reacting`."""
+        if self._workspace or reply.stop_reason is StopReason.CONTEXT_FULL:
+            return grader.submit(lambda: self.react(reply, grader))
+        return grader.enqueue(self.problem, [self._whole_text(reply)])[0]
+
+    def finish_reacting(self, reply: Reply, grader: Grader, verdict: Verdict | None) -> None:
+        if verdict:
+            self.react(reply, grader, verdict)
+
+    def react(self, reply: Reply, grader: Grader, verdict: Verdict | None = None) -> None:
         """Take the policy's reply, and either end the episode or add what the policy sees next."""
         if reply.stop_reason is StopReason.CONTEXT_FULL:
             self._stop(grader)
             return
-        last = self._turns[-1]
-        text = (last.text if last.role == "assistant" else "") + reply.text
+        last, text = self._turns[-1], self._whole_text(reply)
         known = sum(len(turn.tokens) for turn in self._turns)
         self._turns[-1] = replace(last, tokens=reply.prompt_tokens[known:])
         calls = reply.calls if self._workspace else ()
@@ -60,7 +71,7 @@ class Dialogue:
         if self._workspace:
             self._answer, response = self._workspace.act(text, grader, calls)
         else:
-            self._verdicts.append(verdict := grader.grade(self.problem, text))
+            self._verdicts.append(verdict := verdict or grader.grade(self.problem, text))
             failed = verdict.judged and verdict.status not in (Status.PASSED, Status.UNTESTED)
             cut_off = reply.stop_reason is StopReason.MAX_TOKENS
             response = [repair_request(self.problem, verdict, cut_off)] if failed else None
@@ -73,7 +84,12 @@ class Dialogue:
             self._turns.append(Turn("user", "\n\n".join(response), results=tuple(response) if calls else ()))
 
     async def react_async(self, reply: Reply, grader: Grader) -> None:
-        await asyncio.wrap_future(grader.submit(lambda: self.react(reply, grader)))
+        self.finish_reacting(reply, grader, await asyncio.wrap_future(self.start_reacting(reply, grader)))
+
+    def _whole_text(self, reply: Reply) -> str:
+        """With the hint that the reply continues."""
+        last = self._turns[-1]
+        return (last.text if last.role == "assistant" else "") + reply.text
 
     def _stop(self, grader: Grader) -> None:
         """The conversation no longer fits the model. If a hint is to blame, the episode goes on without it."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
+from typing import Any
 
 from rtlgym.episode import Episode
 from rtlgym.episodes.dialogue import Dialogue, Task
@@ -35,10 +36,10 @@ def roll_out(
 
 
 def _take_turn(dialogues: Sequence[Dialogue], policy: Policy, grader: Grader, sampling: Sampling) -> None:
-    reactions: list[Future[None]] = []
+    reactions: list[tuple[Dialogue, Reply, Future[Any]]] = []
 
     def take(index: int, reply: Reply) -> None:
-        reactions.append(grader.submit(lambda: dialogues[index].react(reply, grader)))
+        reactions.append((dialogues[index], reply, dialogues[index].start_reacting(reply, grader)))
 
     conversations = [dialogue.conversation for dialogue in dialogues]
     if isinstance(policy, StreamingPolicy):
@@ -46,5 +47,5 @@ def _take_turn(dialogues: Sequence[Dialogue], policy: Policy, grader: Grader, sa
     else:
         for index, reply in enumerate(policy.reply(conversations, sampling)):
             take(index, reply)
-    for reaction in reactions:
-        reaction.result()
+    for dialogue, reply, started in reactions:
+        dialogue.finish_reacting(reply, grader, started.result())

@@ -43,7 +43,7 @@ class VerdictCache:
 
     def get_record(self, facts: object, compute: Callable[[], T], kind: TypeAdapter[T], keep: Callable[[T], bool]) -> T:
         """As `get`, for any kind of record. `compute` may itself use the cache."""
-        key = hashlib.sha256(json.dumps([_grader_digest(), facts], sort_keys=True).encode()).digest()
+        key = _key(facts)
         with self._lock:
             key_lock = self._key_locks.setdefault(key, threading.Lock())
         # The equal answers of a group arrive together. One is judged, and the others wait for it.
@@ -55,6 +55,9 @@ class VerdictCache:
             if keep(record):
                 self._execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", key, kind.dump_json(record))
             return record
+
+    def has(self, facts: object) -> bool:
+        return bool(self._execute("SELECT key FROM verdicts WHERE key = ?", _key(facts)))
 
     def close(self) -> None:
         with self._lock:
@@ -98,6 +101,10 @@ class VerdictCache:
             f"DELETE FROM verdicts WHERE rowid < (SELECT max(rowid) FROM verdicts) - {_KEPT_ROWS};"
         )
         return self._database
+
+
+def _key(facts: object) -> bytes:
+    return hashlib.sha256(json.dumps([_grader_digest(), facts], sort_keys=True).encode()).digest()
 
 
 @cache

@@ -3,9 +3,11 @@
 import copy
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ParamSpec, Self, TypeVar
 
+from rtlgym.grading.admission.design import Design
 from rtlgym.grading.settings import SimulatorName
 from rtlgym.grading.simulators import Simulator, simulator_named
 from rtlgym.problem import Problem
@@ -24,11 +26,20 @@ class BrokenProblem(Exception):
     """The problem's own files fail, whatever the answer."""
 
 
+@dataclass
+class Group:
+    """Designs that one thread is about to judge, and what has been simulated for them. See `trace/side_by_side.py`."""
+
+    designs: Sequence[Design]
+    members: dict[Hashable, Any] = field(default_factory=dict)
+
+
 class GradingContext:
     def __init__(self, sandbox: Sandbox, docker: bool = False) -> None:
         self.sandbox = sandbox
         self.docker = docker
         self.simulator: Simulator = simulator_named(SimulatorName.ICARUS)
+        self.group: Group | None = None
         self._lock = threading.Lock()
         self._workers: dict[int, Worker] = {}
         self._results: OrderedDict[tuple[str, ...], tuple[threading.Lock, list[Any]]] = OrderedDict()
@@ -38,6 +49,12 @@ class GradingContext:
         """This context with another simulator. The parsers and the cached results are shared."""
         view = copy.copy(self)
         view.simulator = simulator_named(name)
+        return view
+
+    def with_group(self, designs: Sequence[Design]) -> Self:
+        """This context for one thread, which will judge `designs` in turn. They may then share their simulations."""
+        view = copy.copy(self)
+        view.group = Group(designs) if len(designs) > 1 else None
         return view
 
     def cached(self, problem: Problem, name: str, compute: Callable[[], T]) -> T:

@@ -7,43 +7,39 @@ import os
 import threading
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import astuple, replace
 from functools import partial
-from typing import Any, Self, TypeVar
+from itertools import groupby, islice
+from typing import Self, TypeVar
 
-from rtlgym.errors import InputError, SetupError
-from rtlgym.grading.admission.design import Code, Design, Submission
+from rtlgym.errors import InputError
+from rtlgym.grading.admission.design import Code
 from rtlgym.grading.analysis import analyse as analysis
+from rtlgym.grading.answer_queue import AnswerQueue
 from rtlgym.grading.cache import VerdictCache
-from rtlgym.grading.checks import Check, check_of
-from rtlgym.grading.checks.design_check import design_check
-from rtlgym.grading.checks.official.check import CHECK as OFFICIAL
+from rtlgym.grading.checks import check_of
 from rtlgym.grading.checks.own_tests import tests_of
 from rtlgym.grading.checks.trace.reference_run import reference_run
 from rtlgym.grading.checks.trace.samples import Trace
 from rtlgym.grading.checks.trace.vcd import vcd_of
-from rtlgym.grading.context import BrokenProblem, GradingContext
-from rtlgym.grading.settings import GraderSettings, Protocol
+from rtlgym.grading.context import GradingContext
+from rtlgym.grading.judge import Judge, check_under
+from rtlgym.grading.settings import GraderSettings
 from rtlgym.problem import CheckKind, Problem
 from rtlgym.tools.cores import usable_cores
 from rtlgym.tools.install import cache_folder
 from rtlgym.tools.programs import ICARUS, find
 from rtlgym.tools.sandbox import choose_sandbox
-from rtlgym.verdict import Stage, Status, Verdict
+from rtlgym.verdict import Verdict
 
 A = TypeVar("A")
 T = TypeVar("T")
-Answer = tuple[Problem, str]
 
-MAX_REPLY_CHARS = 1_000_000
+_GROUP_SIZE = 16
 _QUEUED_PER_JOB = 64
-
-
-def _judged(check: Check[Any], problem: Problem, submission: Submission, context: GradingContext, seed: int) -> Verdict:
-    verdict = check.judge(problem, submission, context, seed)
-    return replace(verdict, simulator=verdict.simulator or context.simulator.name)
+_QUEUED_ANSWERS = 2048
+"""Enough to hold several answers to each problem of a file that is ordered by sample."""
 
 
 class Grader:
@@ -71,6 +67,7 @@ class Grader:
         self.cache = VerdictCache(cache_folder() / "verdicts.sqlite") if cache else None
         self._thread = threading.local()
         self._pool = ThreadPoolExecutor(self.jobs, "rtlgym-grader", setattr, (self._thread, "in_pool", True))
+        self._queue = AnswerQueue(self._pool)
         self._close_context = weakref.finalize(self, self.context.close)
         self._owner: Grader | None = None
 
@@ -83,26 +80,32 @@ class Grader:
     def grade(self, problem: Problem, reply: str) -> Verdict:
         """Grade one reply, and wait for it."""
         if getattr(self._thread, "in_pool", False):
-            return self._grade(problem, reply)
-        return self._pool.submit(self._grade, problem, reply).result()
+            return self._verdicts(problem, [reply], 0, True)[0]
+        return self.enqueue(problem, [reply])[0].result()
 
     async def grade_async(self, problem: Problem, reply: str) -> Verdict:
         """Grade one reply without blocking the event loop."""
-        return await asyncio.wrap_future(self._pool.submit(self._grade, problem, reply))
+        return await asyncio.wrap_future(self.enqueue(problem, [reply])[0])
 
     def grade_many(self, answers: Iterable[tuple[Problem, str]]) -> Iterator[Verdict]:
         """Grade pairs of a problem and a reply in parallel, and yield their verdicts in order."""
-        early: dict[int, Verdict] = {}
-        due = 0
-        for index, verdict in self.map(lambda item: (item[0], self._grade(*item[1])), self._firsts_first(answers)):
-            early[index] = verdict
-            while due in early:
-                yield early.pop(due)
-                due += 1
+
+        def futures() -> Iterator[Future[Verdict]]:
+            for _, alike in groupby(answers, lambda answer: answer[0].digest):
+                while group := list(islice(alike, _GROUP_SIZE)):
+                    yield from self.enqueue(group[0][0], [reply for _, reply in group])
+
+        return _in_order(futures(), max(_QUEUED_ANSWERS, _QUEUED_PER_JOB * self.jobs))
 
     def grade_files(self, problem: Problem, files: Mapping[str, str]) -> Verdict:
         """Grade a design that comes as files, by name, and wait for it."""
-        return self._pool.submit(self._grade, problem, files).result()
+        return self.enqueue(problem, [files])[0].result()
+
+    def enqueue(self, problem: Problem, answers: Sequence[Code]) -> list[Future[Verdict]]:
+        """Start grading. Answers to one problem that wait at the same time share a simulation where they can."""
+        is_grouped = check_under(self.settings, problem).judges_groups and self.context.simulator.four_state
+        judge = partial(self._verdicts, problem, seed=0, analysed=True)
+        return self._queue.add((problem.digest, self.settings), answers, judge, _GROUP_SIZE if is_grouped else 1)
 
     def waveform(self, problem: Problem, files: Mapping[str, str], verdict: Verdict) -> bytes | None:
         """The run behind the verdict of `grade_files` as VCD, where there is one."""
@@ -115,7 +118,7 @@ class Grader:
             first, *others = tests_of(problem, self.context)
             failed = (test for test in (first, *others) if not self.judge_files(test, files).passed)
             test = next(failed, first) if others else first
-            check = self._check(test)
+            check = check_under(self.settings, test)
             return check.waveform(test, check.admit(test, files, self.context), verdict, self.context)
 
         return self.submit(draw).result()
@@ -126,7 +129,7 @@ class Grader:
         self.context.simulator.folders()
         for problem in problems:
             if not problem.unsupported:
-                self._check(problem).prepare(problem, self.context)
+                check_under(self.settings, problem).prepare(problem, self.context)
 
     def versions(self) -> dict[str, str]:
         """The versions of the tools that decide verdicts."""
@@ -141,23 +144,19 @@ class Grader:
 
     def map(self, work: Callable[[A], T], items: Iterable[A]) -> Iterator[T]:
         """As `submit` for each item, with the results in order and in bounded memory."""
-        pending: deque[Future[T]] = deque()
-        try:
-            for item in items:
-                pending.append(self._pool.submit(work, item))
-                while pending and (pending[0].done() or len(pending) > _QUEUED_PER_JOB * self.jobs):
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            for future in pending:
-                future.cancel()
+        return _in_order((self._pool.submit(work, item) for item in items), _QUEUED_PER_JOB * self.jobs)
 
     def judge_files(self, problem: Problem, files: Mapping[str, str], seed: int = 0) -> Verdict:
         """Grade whole target files on this thread, which must be one of the pool's, by the problem's test alone."""
-        return self._verdict(problem, files, seed, analysed=False)
+        return self._verdicts(problem, [files], seed, False)[0]
+
+    def judge_each(self, problem: Problem, designs: Sequence[Mapping[str, str]]) -> list[Verdict]:
+        """As `judge_files` for each of `designs`, which may share a simulation."""
+        groups = (designs[start : start + _GROUP_SIZE] for start in range(0, len(designs), _GROUP_SIZE))
+        return [verdict for group in groups for verdict in self._verdicts(problem, group, 0, False)]
 
     def close(self) -> None:
+        self._queue.cancel()
         self._pool.shutdown(cancel_futures=True)
         self._close_context()
         if self.cache:
@@ -169,64 +168,21 @@ class Grader:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _check(self, problem: Problem) -> Check[Any]:
-        return OFFICIAL if self.settings.protocol == Protocol.OFFICIAL else check_of(problem.check)
+    def _verdicts(self, problem: Problem, answers: Sequence[Code], seed: int, analysed: bool) -> list[Verdict]:
+        versions = self.versions() if self.cache else {}
+        return Judge(self.settings, self.context, self.cache, versions, seed, analysed).verdicts(problem, answers)
 
-    def _firsts_first(self, answers: Iterable[Answer]) -> Iterator[tuple[int, Answer]]:
-        """A problem's first answer runs its reference, and the next ones would only wait. They are held back."""
-        held: deque[tuple[int, Answer]] = deque()
-        previous = None
-        for index, answer in enumerate(answers):
-            if answer[0].digest == previous:
-                held.append((index, answer))
-            else:
-                yield index, answer
-            previous = answer[0].digest
-            if held and index - held[0][0] >= _QUEUED_PER_JOB * (self.jobs - 1):
-                yield held.popleft()
-        yield from held
 
-    def _grade(self, problem: Problem, code: Code) -> Verdict:
-        return self._verdict(problem, code, 0, analysed=True)
-
-    def _verdict(self, problem: Problem, code: Code, seed: int, analysed: bool) -> Verdict:
-        if problem.unsupported:
-            return Verdict(Status.UNSUPPORTED, Stage.EXTRACT, problem.unsupported)
-        if isinstance(code, str) and len(code) > MAX_REPLY_CHARS:
-            feedback = f"The reply has {len(code):,} characters; the limit is {MAX_REPLY_CHARS:,}."
-            return Verdict(Status.RESOURCE_LIMIT, Stage.EXTRACT, feedback)
-        first = None
-        for test in tests_of(problem, self.context):
-            attempt = partial(self._attempt, test, code, seed, analysed and first is None)
-            if (verdict := attempt()).status is Status.ERROR:
-                verdict = attempt()
-            if not verdict.passed:
-                return verdict
-            first = first or verdict
-        assert first
-        return first
-
-    def _attempt(self, problem: Problem, code: Code, seed: int, analysed: bool) -> Verdict:
-        check, context = self._check(problem), self.context
-        try:
-            submission = check.admit(problem, code, context)
-            facts = [problem.digest, submission.files, seed, context.docker, context.simulator.name]
-            facts += [self.settings.protocol]
-            verdict = submission.refusal or self._cached(
-                facts, partial(_judged, check, problem, submission, context, seed)
-            )
-            if analysed and isinstance(submission, Design) and analysis.applies(self.settings, verdict):
-                view = submission
-                if self.settings.quality:
-                    view = design_check(problem).admit_for_synthesis(problem, code, context)
-                facts += [astuple(self.settings), view.files]
-                analyse = partial(analysis.analyse, problem, submission, view, verdict, self.settings, context)
-                verdict = self._cached(facts, analyse)
-        except BrokenProblem as error:
-            return Verdict(Status.ERROR, Stage.EXTRACT, f"The problem cannot be graded: {error}")
-        except (SetupError, OSError) as error:
-            return Verdict(Status.ERROR, Stage.EXTRACT, f"The grader could not run: {error}")
-        return replace(verdict, well_formed=submission.well_formed)
-
-    def _cached(self, facts: list[object], judge: Callable[[], Verdict]) -> Verdict:
-        return self.cache.get([facts, self.versions()], judge) if self.cache else judge()
+def _in_order(futures: Iterator[Future[T]], most_ahead: int) -> Iterator[T]:
+    """The results of `futures`, which are made as they are needed, so that memory is bounded."""
+    pending: deque[Future[T]] = deque()
+    try:
+        for future in futures:
+            pending.append(future)
+            while pending and (pending[0].done() or len(pending) > most_ahead):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import ray
@@ -23,7 +24,7 @@ _SECONDS_BETWEEN_LOOKS = 5
 
 
 class ClusterGrader(Grader):
-    """Its threads wait for the cluster's verdicts. `jobs` is how many answers are out at once."""
+    """Its threads wait for the cluster's verdicts. `jobs` is how many answers or groups are out at once."""
 
     def __init__(self, address: str, jobs: int | None, cache: bool, sandbox: str, settings: GraderSettings) -> None:
         try:
@@ -36,16 +37,18 @@ class ClusterGrader(Grader):
         self._choices = (cache, sandbox)
         self._affinity = NodeAffinity()
 
-    def _verdict(self, problem: Problem, code: Code, seed: int, analysed: bool) -> Verdict:
+    def _verdicts(self, problem: Problem, answers: Sequence[Code], seed: int, analysed: bool) -> list[Verdict]:
         try:
             cores = _cores_by_node(time.monotonic() // _SECONDS_BETWEEN_LOOKS)
             with self._affinity.node_for(problem.digest, cores) as node:
                 # Being soft, this lets Ray choose another node if that one is gone.
                 remote = self._remote.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=True))
-                verdict: Verdict = ray.get(remote.remote(*self._choices, self.settings, problem, code, seed, analysed))
+                sent = remote.remote(*self._choices, self.settings, problem, answers, seed, analysed)
+                verdicts: list[Verdict] = ray.get(sent)
         except ray.exceptions.RayError as error:
-            return Verdict(Status.ERROR, Stage.EXTRACT, f"The cluster failed: {getattr(error, 'cause', error)}")
-        return verdict
+            feedback = f"The cluster failed: {getattr(error, 'cause', error)}"
+            return [Verdict(Status.ERROR, Stage.EXTRACT, feedback)] * len(answers)
+        return verdicts
 
 
 @lru_cache(1)
@@ -61,7 +64,13 @@ def _node_grader(cached: bool, sandbox: str, settings: GraderSettings) -> Grader
 
 
 def _on_node(
-    cached: bool, sandbox: str, settings: GraderSettings, problem: Problem, code: Code, seed: int, analysed: bool
-) -> Verdict:
+    cached: bool,
+    sandbox: str,
+    settings: GraderSettings,
+    problem: Problem,
+    answers: Sequence[Code],
+    seed: int,
+    analysed: bool,
+) -> list[Verdict]:
     grader = _node_grader(cached, sandbox, settings)
-    return grader.submit(lambda: grader._verdict(problem, code, seed, analysed)).result()
+    return grader.submit(lambda: grader._verdicts(problem, answers, seed, analysed)).result()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.checks.design_check import admit_design
 from rtlgym.grading.context import GradingContext
-from rtlgym.grading.grader import MAX_REPLY_CHARS
+from rtlgym.grading.judge import MAX_REPLY_CHARS
 from rtlgym.problem import Problem
 from rtlgym.selection.interface import port_faults, prompted_ports, prompted_top
 from rtlgym.verilog.names import top_modules

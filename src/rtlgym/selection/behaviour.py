@@ -7,8 +7,8 @@ from functools import cached_property
 
 from rtlgym.grading.checks.trace.probe import probe_test, trace_text
 from rtlgym.grading.checks.trace.samples import Trace
+from rtlgym.grading.checks.trace.side_by_side import run_probe
 from rtlgym.grading.context import GradingContext
-from rtlgym.grading.simulators.simulation import simulate
 from rtlgym.grading.stimulus.random_inputs import Stimulus, make_stimulus
 from rtlgym.selection.answers import Answer
 from rtlgym.tools.limits import Limits
@@ -58,14 +58,15 @@ def behaviours(answers: Sequence[Answer], context: GradingContext) -> list[Behav
         alike.setdefault(tuple(answer.design.files.values()), []).append(answer)
     roles = _common_roles([same[0] for same in alike.values()], context)
     stimulus = make_stimulus([port for port in answers[0].ports if port.direction == "input"], roles, 0)
-    traces = ((tuple(same), trace_of(same[0], roles, stimulus, context)) for same in alike.values())
+    together = context.with_group([same[0].design for same in alike.values()])
+    traces = ((tuple(same), trace_of(same[0], roles, stimulus, together)) for same in alike.values())
     return [Behaviour(same, trace) for same, trace in traces if trace]
 
 
 def trace_of(answer: Answer, roles: InputRoles, stimulus: Stimulus, context: GradingContext) -> Trace | None:
     inputs, outputs = ([port for port in answer.ports if port.direction == way] for way in ("input", "output"))
     test = probe_test(str(answer.problem.top), inputs, outputs, roles, stimulus)
-    run = simulate(answer.problem, [answer.design], context, test, _LIMITS)
+    run = run_probe(answer.problem, answer.design, context, test, _LIMITS)
     return None if isinstance(run, Verdict) else Trace.of(inputs, outputs, trace_text(run), roles)
 
 

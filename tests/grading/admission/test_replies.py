@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rtlgym.formats.native import problem_from
 from rtlgym.formats.replies import code_blocks
-from rtlgym.grading.grader import MAX_REPLY_CHARS
+from rtlgym.grading.judge import MAX_REPLY_CHARS
 from rtlgym.problem import DESIGN, TESTBENCH, CheckKind, Problem
 
 HEAD = "module inc(input [3:0] a, output [3:0] y);"

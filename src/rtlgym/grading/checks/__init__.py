@@ -20,6 +20,9 @@ S = TypeVar("S", bound="Submission")
 class Check(Protocol[S]):
     """One way to judge a reply, which need not be a design. Any method may raise `BrokenProblem`."""
 
+    judges_groups: bool = False
+    """Several submissions cost less if one thread judges them in turn, in a context `with_group`."""
+
     def admit(self, problem: Problem, code: Code, context: GradingContext) -> S:
         """The files in a reply that may be run, or a refusal. Equal files must get equal verdicts."""
 

@@ -47,6 +47,17 @@ class Test:
     expects_z: bool = False
     for_two_states: Callable[[], "Test"] | None = None
     """Makes the test that takes this one's place in a simulator with no x or z."""
+    side_by_side: "SideBySide | None" = None
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    """How a test that writes a trace takes several designs. A sample then has the outputs of each in turn."""
+
+    text: Callable[[Sequence[str]], str]
+    """The test for the designs whose top modules have these names."""
+    input_bits: int
+    output_bits: int
 
 
 @dataclass(frozen=True)

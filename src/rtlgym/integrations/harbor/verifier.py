@@ -7,7 +7,8 @@ from pathlib import Path
 import typer
 
 from rtlgym.errors import RtlgymError
-from rtlgym.grading.grader import MAX_REPLY_CHARS, Grader
+from rtlgym.grading.grader import Grader
+from rtlgym.grading.judge import MAX_REPLY_CHARS
 from rtlgym.grading.settings import GraderSettings
 from rtlgym.integrations.packed_problem import unpack
 from rtlgym.problem import Problem

@@ -120,9 +120,12 @@ def _given(problem: Problem, task: Problem, context: GradingContext) -> Iterator
 
 def _made(problem: Problem, roles: InputRoles, context: GradingContext) -> Iterator[tuple[str, Design, Verdict]]:
     ports = reference_design(problem, context).ports or ()
-    for kind, text in context.parse(candidates, problem.reference[DESIGN], str(problem.top), ports, roles, _TRIED):
-        design = admit_design(problem, {DESIGN: text}, context)
-        yield kind, design, _judge(problem, design, context)
+    made = iter(context.parse(candidates, problem.reference[DESIGN], str(problem.top), ports, roles, _TRIED))
+    while some := [
+        (kind, admit_design(problem, {DESIGN: text}, context)) for kind, text in islice(made, _MADE_MUTANTS)
+    ]:
+        together = context.with_group([design for _, design in some if not design.refusal])
+        yield from ((kind, design, _judge(problem, design, together)) for kind, design in some)
 
 
 def _rewrites(problem: Problem, roles: InputRoles, context: GradingContext) -> Iterator[Design]:

@@ -22,6 +22,8 @@ from rtlgym.verdict import Status, Verdict
 
 
 class TraceCheck(DesignCheck):
+    judges_groups = True
+
     def scope(self, problem: Problem, context: GradingContext) -> AdmissionScope:
         """A stimulus instantiates the probe, so none of its words names one of the design's modules."""
         return replace(super().scope(problem, context), wanted=frozenset())

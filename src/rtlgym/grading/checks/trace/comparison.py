@@ -9,8 +9,9 @@ from rtlgym.grading.checks.trace.mismatch_text import describe
 from rtlgym.grading.checks.trace.probe import trace_text
 from rtlgym.grading.checks.trace.reference_run import ReferenceRun, Trial, reference_run
 from rtlgym.grading.checks.trace.samples import Trace
+from rtlgym.grading.checks.trace.side_by_side import run_probe
 from rtlgym.grading.context import BrokenProblem, GradingContext
-from rtlgym.grading.simulators.simulation import Run, simulate
+from rtlgym.grading.simulators.simulation import Run
 from rtlgym.problem import Problem
 from rtlgym.verdict import Stage, Status, Verdict
 from rtlgym.verilog.ports import Port
@@ -38,7 +39,7 @@ def run_trial(problem: Problem, design: Design, context: GradingContext, trial: 
 
 
 def run_against(problem: Problem, design: Design, context: GradingContext, expected: ReferenceRun) -> Run | Verdict:
-    return simulate(problem, [design], context, expected.test, expected.limits)
+    return run_probe(problem, design, context, expected.test, expected.limits, expected.trace)
 
 
 def compare(problem: Problem, design: Design, context: GradingContext, trial: Trial) -> Verdict:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from rtlgym.grading.render import render
-from rtlgym.grading.simulators.simulation import Run, Test
+from rtlgym.grading.simulators.simulation import Run, SideBySide, Test
 from rtlgym.grading.stimulus.random_inputs import Stimulus
 from rtlgym.verilog.clocks import InputRoles
 from rtlgym.verilog.ports import Port
@@ -22,9 +22,13 @@ def probe_test(
 ) -> Test:
     """The test that writes the trace of `top` under `stimulus`."""
     ports = {"top": top, "inputs": inputs, "outputs": outputs, "roles": roles, "parameters": parameters}
-    probe = render("checks/trace/probe.sv", **ports, skipped=stimulus.skipped, expects_z=expects_z)
-    text = f"`timescale 1ps/1ps\n{stimulus.text}{probe}"
-    return Test(text, stimulus.tops, stimulus.files, [TRACE], expects_z=expects_z)
+
+    def text(tops: Sequence[str]) -> str:
+        probe = render("checks/trace/probe.sv", **ports, tops=tops, skipped=stimulus.skipped, expects_z=expects_z)
+        return f"`timescale 1ps/1ps\n{stimulus.text}{probe}"
+
+    several = SideBySide(text, *(sum(port.width for port in side) for side in (inputs, outputs)))
+    return Test(text(()), stimulus.tops, stimulus.files, [TRACE], expects_z=expects_z, side_by_side=several)
 
 
 def trace_text(run: Run) -> bytes:
