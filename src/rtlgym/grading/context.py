@@ -5,9 +5,13 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ParamSpec, Self, TypeVar
 
+from pydantic import TypeAdapter
+
 from rtlgym.grading.admission.design import Design
+from rtlgym.grading.cache import VerdictCache
 from rtlgym.grading.settings import SimulatorName
 from rtlgym.grading.simulators import Simulator, simulator_named
 from rtlgym.problem import Problem
@@ -35,9 +39,10 @@ class Group:
 
 
 class GradingContext:
-    def __init__(self, sandbox: Sandbox, docker: bool = False) -> None:
+    def __init__(self, sandbox: Sandbox, docker: bool = False, cache: VerdictCache | None = None) -> None:
         self.sandbox = sandbox
         self.docker = docker
+        self.cache = cache
         self.simulator: Simulator = simulator_named(SimulatorName.ICARUS)
         self.group: Group | None = None
         self._lock = threading.Lock()
@@ -79,6 +84,13 @@ class GradingContext:
                     raise
         value: T = result[0]
         return value
+
+    def stored(
+        self, problem: Problem, name: str, compute: Callable[[], T], kind: TypeAdapter[T], keep: Callable[[T], bool]
+    ) -> T:
+        """As `cached`, and kept for later processes if `keep` agrees. `name` holds the versions of the tools used."""
+        on_disk = partial(self.cache.get_record, [problem.digest, name], compute, kind, keep) if self.cache else compute
+        return self.cached(problem, name, on_disk)
 
     def parse(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run a function that parses a problem's own Verilog, in the sandbox."""

@@ -59,12 +59,11 @@ class Grader:
             sandbox = os.environ.get("RTLGYM_SANDBOX") or sandbox
         self.jobs = jobs or usable_cores()
         self.settings = settings or GraderSettings()
-        self.context = GradingContext(choose_sandbox(sandbox), docker=sandbox == "docker").with_simulator(
-            self.settings.simulator
-        )
+        self.cache = VerdictCache(cache_folder() / "verdicts.sqlite") if cache else None
+        context = GradingContext(choose_sandbox(sandbox), sandbox == "docker", self.cache)
+        self.context = context.with_simulator(self.settings.simulator)
         self._versions = {"iverilog": find(ICARUS).version, "pyslang": importlib.metadata.version("pyslang")}
         self._versions |= {name: version for kind in CheckKind for name, version in check_of(kind).versions().items()}
-        self.cache = VerdictCache(cache_folder() / "verdicts.sqlite") if cache else None
         self._thread = threading.local()
         self._pool = ThreadPoolExecutor(self.jobs, "rtlgym-grader", setattr, (self._thread, "in_pool", True))
         self._queue = AnswerQueue(self._pool)
@@ -170,7 +169,7 @@ class Grader:
 
     def _verdicts(self, problem: Problem, answers: Sequence[Code], seed: int, analysed: bool) -> list[Verdict]:
         versions = self.versions() if self.cache else {}
-        return Judge(self.settings, self.context, self.cache, versions, seed, analysed).verdicts(problem, answers)
+        return Judge(self.settings, self.context, versions, seed, analysed).verdicts(problem, answers)
 
 
 def _in_order(futures: Iterator[Future[T]], most_ahead: int) -> Iterator[T]:

@@ -9,7 +9,6 @@ from typing import Any
 from rtlgym.errors import SetupError
 from rtlgym.grading.admission.design import Code, Design, Submission, refused
 from rtlgym.grading.analysis import analyse as analysis
-from rtlgym.grading.cache import VerdictCache
 from rtlgym.grading.checks import Check, check_of
 from rtlgym.grading.checks.design_check import design_check
 from rtlgym.grading.checks.official.check import CHECK as OFFICIAL
@@ -32,7 +31,6 @@ def check_under(settings: GraderSettings, problem: Problem) -> Check[Any]:
 class Judge:
     settings: GraderSettings
     context: GradingContext
-    cache: VerdictCache | None
     versions: dict[str, str]
     seed: int
     analysed: bool
@@ -60,7 +58,8 @@ class Judge:
             with suppress(*_NOT_THE_ANSWERS_FAULT):
                 submissions[index] = self._admit(test, answer)
         designs = [s for s in submissions.values() if isinstance(s, Design) and not s.refusal]
-        unknown = [d for d in designs if not (self.cache and self.cache.has([self._facts(test, d), self.versions]))]
+        cache = self.context.cache
+        unknown = [d for d in designs if not (cache and cache.has([self._facts(test, d), self.versions]))]
         together = replace(self, context=self.context.with_group(unknown))
         verdicts = [together._attempt(test, answer, submissions.get(index)) for index, answer in enumerate(answers)]
         return [
@@ -100,7 +99,7 @@ class Judge:
         return [test.digest, submission.files, self.seed, *tools]
 
     def _cached(self, facts: list[object], judge: Callable[[], Verdict]) -> Verdict:
-        return self.cache.get([facts, self.versions], judge) if self.cache else judge()
+        return self.context.cache.get([facts, self.versions], judge) if self.context.cache else judge()
 
 
 def _error(error: Exception) -> Verdict:

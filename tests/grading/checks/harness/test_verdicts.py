@@ -2,6 +2,9 @@
 
 import pytest
 
+from rtlgym import Grader
+from rtlgym.grading.checks.harness.run import Runner
+
 
 def facts(verdict):
     return verdict.status, verdict.checks_passed, verdict.checks_total
@@ -84,3 +87,13 @@ def test_tests_that_share_a_name_all_run_in_their_order(grader, inc, runner):
     assert "same-name-tests" in problem.repairs
     assert facts(grader.grade(problem, inc.reply(inc.right))) == ("passed", 3, 3)
     assert facts(grader.grade(problem, inc.reply(inc.wrong))) == ("mismatch", 2, 3)
+
+
+def test_a_control_run_is_kept_for_later_graders(inc, tmp_path, monkeypatch):
+    monkeypatch.setattr("rtlgym.grading.grader.cache_folder", lambda: tmp_path)
+    runs, control_run = [], Runner.control_run
+    monkeypatch.setattr(Runner, "control_run", lambda *given: runs.append(given) or control_run(*given))
+    for body, passed in ((inc.wrong, 1), ("assign y = 'x;", 0)):
+        with Grader(1) as grader:
+            assert facts(grader.grade(inc.problem(), inc.reply(body))) == ("mismatch", passed, 2)
+    assert len(runs) == 1

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
 
+from pydantic import TypeAdapter
+
 from rtlgym.formats.cvdp_harness import read_harness
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.admission.scope import AdmissionScope, admission_scope
@@ -24,6 +26,8 @@ from rtlgym.problem import Problem
 from rtlgym.tools import docker, harness_python, verilator, yosys
 from rtlgym.verdict import Stage, Status, Verdict
 from rtlgym.verilog.names import unit_spans
+
+_RECORD = TypeAdapter(Record)
 
 
 @cache
@@ -93,16 +97,23 @@ def runner_for(problem: Problem, context: GradingContext) -> Runner:
 
 
 def judge_record(problem: Problem, record: Record, context: GradingContext, seed: int) -> Verdict:
-    runner = runner_for(problem, context)
-    verdict = verdict_of(
-        record, lambda: context.cached(problem, f"harness census {seed}", lambda: runner.control_run(seed))
-    )
+    verdict = verdict_of(record, lambda: _control_run(problem, context, seed))
     if verdict.status in (Status.PASSED, Status.MISMATCH):
         for event in record.all("overwritten"):
             if not _may_change(event.name, event.message, problem, context):
                 feedback = f"The test drives {event.name}, and the design changes it. Declare it as an input."
                 return Verdict(Status.COMPILE_ERROR, Stage.PORTS, feedback)
     return verdict
+
+
+def _control_run(problem: Problem, context: GradingContext, seed: int) -> Record:
+    """One that met a cap, or counted no test, may be the fault of the machine or the moment, so it is not stored."""
+
+    def is_lasting(record: Record) -> bool:
+        return bool(record.checks[1]) and not any(outcome.exceeded for outcome in record.outcomes.values())
+
+    name = f"control run {seed} {versions()} {context.simulator.versions()}"
+    return context.stored(problem, name, lambda: runner_for(problem, context).control_run(seed), _RECORD, is_lasting)
 
 
 def _may_change(signal: str, kind: str, problem: Problem, context: GradingContext) -> bool:
