@@ -10,13 +10,13 @@ import pytest
 from rtlgym.tools import janitor
 from rtlgym.tools.sandbox import sandbox_fault
 
-# The sleeping programs use no CPU time, so the kernel's caps would never end them.
+# The sleeping programs use no CPU time, so the kernel's caps would never end them. Only root can empty `a` as it is.
 BUSY = """
 import sys
 from rtlgym.tools.limits import Limits
 from rtlgym.tools.sandbox import Sandbox
 with Sandbox(sys.argv[1]).job() as job:
-    job.run(["sh", "-c", "(sleep 100 & sleep 100 & touch ready; wait) & wait"], Limits())
+    job.run(["sh", "-c", "mkdir -p a/b; chmod 0 a; (sleep 100 & sleep 100 & touch ready; wait) & wait"], Limits())
 """
 
 
@@ -56,3 +56,35 @@ def test_the_next_process_removes_an_abandoned_folder_and_no_other(tmp_path, mon
             os.utime(folder, (0, 0))
         janitor.remove_abandoned_folders()
         assert set(tmp_path.iterdir()) == {new, foreign, in_use}
+
+
+def test_the_next_process_follows_no_link_and_spares_another_users_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "file").touch()
+    link, abandoned = tmp_path / "rtlgym-job-a", tmp_path / "rtlgym-job-b"
+    abandoned.mkdir()
+    for path in (link, abandoned / "link"):
+        path.symlink_to(tmp_path / "notes")
+    for path in (link, abandoned):
+        os.utime(path, (0, 0), follow_symlinks=False)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "getuid", lambda: abandoned.stat().st_uid + 1)
+        janitor.remove_abandoned_folders()
+    assert abandoned.exists()
+    janitor.remove_abandoned_folders()
+    assert not abandoned.exists() and (link / "file").exists()
+
+
+def test_kill_9_just_after_a_folder_is_made_leaves_none(tmp_path):
+    program = """
+import os
+from rtlgym.tools import janitor
+mkdir = os.mkdir
+os.mkdir = lambda *args: (mkdir(*args), print(args[0], flush=True), os.kill(os.getpid(), 9))
+janitor.job_folder().__enter__()
+"""
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-B", "-c", program], env=env, capture_output=True, text=True)
+    assert done.returncode == -9 and "rtlgym-job-" in done.stdout
+    eventually(lambda: not any(tmp_path.iterdir()))

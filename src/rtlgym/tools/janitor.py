@@ -7,7 +7,7 @@ whole job, the next rtlgym on that machine removes the folders that nobody holds
 import atexit
 import fcntl
 import os
-import shutil
+import secrets
 import socket
 import subprocess
 import sys
@@ -19,6 +19,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from rtlgym.tools.filesystems import is_network_folder
+from rtlgym.tools.janitor_process import remove_folder
 
 _PREFIX = "rtlgym-job-"
 _SECONDS_TO_LOCK = 5
@@ -33,15 +34,17 @@ _channel: socket.socket | None = None
 @contextmanager
 def job_folder() -> Iterator[Path]:
     """A temporary folder that is removed afterwards, whatever ends us."""
+    path = Path(tempfile.gettempdir()).resolve() / f"{_PREFIX}{secrets.token_hex(8)}"
+    remember(path)  # Before it exists, since we can be killed between any two lines.
     with ExitStack() as stack:
-        folder = tempfile.TemporaryDirectory(prefix=_PREFIX)
-        path = Path(folder.name).resolve()
-        stack.callback(forget, path)
-        stack.enter_context(folder)
-        remember(path)
-        with suppress(OSError):  # Some file systems have no locks.
-            stack.enter_context(_locked(path))
-        yield path
+        try:
+            path.mkdir(mode=0o700)
+            with suppress(OSError):  # Some file systems have no locks.
+                stack.enter_context(_locked(path))
+            yield path
+        finally:
+            if remove_folder(str(path)):
+                forget(path)
 
 
 def remember(entry: Path | int) -> None:
@@ -62,12 +65,12 @@ def remove_abandoned_folders() -> None:
                 status = folder.lstat()
                 if status.st_uid == os.getuid() and time.time() - status.st_mtime > _SECONDS_TO_LOCK:
                     with _locked(folder):
-                        shutil.rmtree(folder)
+                        remove_folder(str(folder))
 
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         yield

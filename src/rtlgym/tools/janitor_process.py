@@ -9,6 +9,7 @@ import shutil
 import signal
 import time
 from contextlib import suppress
+from pathlib import Path
 
 _PAUSE_SECONDS = 0.02
 """Entries are read in batches, since waking for each would take time from grading."""
@@ -26,14 +27,26 @@ def entries_left() -> set[bytes]:
     return entries
 
 
+def remove_folder(folder: str) -> bool:
+    """Whether it is gone. A job may have closed its own folders to us with `chmod`. No link is followed."""
+    with suppress(OSError, RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+        if os.path.lexists(folder) and not Path(folder).is_symlink():
+            for parent, names, _ in os.walk(folder):
+                for path in (Path(parent, name) for name in names):
+                    if not path.is_symlink():
+                        path.chmod(0o700)
+            shutil.rmtree(folder, ignore_errors=True)
+    return not os.path.lexists(folder)
+
+
 def clear(entries: set[bytes]) -> None:
     for group in filter(bytes.isdigit, entries):
         with suppress(OSError):
             os.killpg(int(group), signal.SIGKILL)
     for folder in (os.fsdecode(entry) for entry in entries if entry.startswith(b"/")):
         for _ in range(_ATTEMPTS):  # A dying program may still write.
-            shutil.rmtree(folder, ignore_errors=True)
-            if not os.path.lexists(folder):
+            if remove_folder(folder):
                 break
             time.sleep(_PAUSE_SECONDS)
 
