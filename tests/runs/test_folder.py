@@ -99,3 +99,49 @@ def test_a_setting_that_an_early_run_lacks_must_stay_off(tmp_path):
             pass
     with claim(tmp_path, "recipe", {"sft.steps": 1, "also": [], "sft.load_in_4bit": False}, {}) as run:
         assert run.config()["settings"]["also"] == []
+
+
+def with_checkpoints(path, steps):
+    run = Run(path)
+    for step in steps:
+        (folder := path / "checkpoints" / f"checkpoint-{step}").mkdir(parents=True)
+        (folder / "weights").touch()
+        run.add_checkpoint(step, folder, cpu_seconds=1)
+    return run
+
+
+@pytest.mark.parametrize(
+    ("count", "chosen", "left"),
+    [(None, None, [1, 2, 3, 4]), (9, None, [1, 2, 3, 4]), (2, None, [3, 4]), (1, 1, [2, 4])],
+)
+def test_a_limit_keeps_the_newest_checkpoints_and_the_chosen_one(tmp_path, count, chosen, left):
+    run = with_checkpoints(tmp_path, (1, 2, 3, 4))
+    run.limit_checkpoints(count, chosen and run.kept_checkpoints()[chosen])
+    assert sorted(path.name for path in (tmp_path / "checkpoints").iterdir()) == [f"checkpoint-{n}" for n in left]
+    assert (run.rewind().step, run.cpu_seconds()) == (4, 4)
+
+
+def test_a_removal_that_was_cut_short_leaves_no_checkpoint_and_is_finished_later(tmp_path, monkeypatch):
+    run = with_checkpoints(tmp_path, (1, 2))
+    with monkeypatch.context() as patch:
+        patch.setattr("shutil.rmtree", lambda *args, **kwargs: None)
+        run.limit_checkpoints(1)
+    assert [checkpoint.step for checkpoint in run.kept_checkpoints()] == [2]
+    run.limit_checkpoints(1)
+    assert [path.name for path in (tmp_path / "checkpoints").iterdir()] == ["checkpoint-2"]
+
+
+def test_a_limit_follows_no_link_and_stays_inside_the_run(tmp_path):
+    other, run, linked = with_checkpoints(tmp_path / "other", (1, 2)), Run(tmp_path / "run"), Run(tmp_path / "linked")
+    (run.path / "checkpoints").mkdir(parents=True)
+    (run.path / "checkpoints/checkpoint-1").symlink_to(other.path / "checkpoints/checkpoint-1")
+    (run.path / "checkpoints/.checkpoint-0.removed").symlink_to(other.path)
+    paths = ("checkpoints/checkpoint-1", "../other/checkpoints/checkpoint-2")
+    run.checkpoints.append({"step": step, "path": path} for step, path in enumerate(paths, 1))
+    with_checkpoints(run.path, (3,)).limit_checkpoints(1)
+    linked.path.mkdir()
+    (linked.path / "checkpoints").symlink_to(other.path / "checkpoints")
+    linked.checkpoints.append(other.checkpoints)
+    linked.limit_checkpoints(1)
+    assert len(run.kept_checkpoints()) == 3
+    assert len(list(other.path.glob("checkpoints/*/weights"))) == 2

@@ -82,6 +82,7 @@ _FLAGS = {
     "curriculum": _flag(bool, "Draw the problems that teach the most.", "--curriculum"),
     "hints": _flag(bool, "Start unsolved problems with part of the reference.", "--hints"),
     "save_every": _flag(int, "Steps between checkpoints; 0 for the last step only."),
+    "keep_checkpoints": _flag(int | None, "Keep only this many of the newest checkpoints. Default: all."),
     "eval_every": _flag(int, "Steps between scores on the held-out problems; 0 for never."),
     "test_size": _flag(int, "The most problems to hold out of each source; 0 trains on all."),
     "seed": _flag(int, "Fixes the generated problems, the order and the samples."),

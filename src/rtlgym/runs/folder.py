@@ -1,4 +1,7 @@
-"""The run folder, as docs/run-folder.md describes it: reading one, and claiming one to write to."""
+"""The run folder, as docs/run-folder.md describes it: reading one, and claiming one to write to.
+
+Whatever a checkpoint's row or a summary stands for is flushed to the device before that row or summary is written.
+"""
 
 import json
 import platform
@@ -12,7 +15,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from rtlgym.atomic_write import atomic_write
+from rtlgym.atomic_write import atomic_write, flush
 from rtlgym.errors import InputError, RtlgymError, mentions_full_disk
 from rtlgym.progress import notice
 from rtlgym.runs.log import Log
@@ -39,6 +42,12 @@ class Checkpoint:
 
     step: int
     path: Path
+
+    def remove(self) -> None:
+        """It first loses its name, so that a half-removed checkpoint is never taken for a whole one."""
+        doomed = self.path.rename(self.path.with_name(f".{self.path.name}.removed"))
+        flush(doomed.parent)
+        shutil.rmtree(doomed, ignore_errors=True)
 
 
 @dataclass(frozen=True)
@@ -93,6 +102,7 @@ class Run:
             raise InputError(f"{self.summary_path} is damaged: {error}. Delete it, and run its command again") from None
 
     def write_summary(self, summary: Mapping[str, Any]) -> None:
+        self._flush_logs()
         _replace(self.summary_path, summary)
 
     def kept_checkpoints(self) -> list[Checkpoint]:
@@ -104,7 +114,29 @@ class Run:
 
     def add_checkpoint(self, step: int, path: Path, **more: float) -> None:
         """Call this once all of the checkpoint's files are written."""
-        self.checkpoints.append([{"step": step, "path": path.relative_to(self.path).as_posix(), **more}])
+        relative = path.relative_to(self.path)
+        flush(*path.rglob("*"), path, *(self.path / parent for parent in relative.parents[:-1]))
+        self._flush_logs()
+        self.checkpoints.append([{"step": step, "path": relative.as_posix(), **more}])
+        flush(self.checkpoints.path, self.path)
+
+    def limit_checkpoints(self, count: int | None, chosen: Checkpoint | None = None) -> None:
+        """Remove all but the newest `count` and the `chosen` one. Their rows stay, for the CPU time that they hold.
+
+        Links stay too, as does whatever lies outside `checkpoints/` or has another owner than the newest checkpoint.
+        """
+        folder = self.path / "checkpoints"
+        if not count or folder.is_symlink() or not (kept := self.kept_checkpoints()):
+            return
+        # A process that was killed may have left the newest row unflushed, or a removal unfinished.
+        flush(self.checkpoints.path, self.path)
+        for unfinished in folder.glob(".checkpoint-*.removed"):
+            shutil.rmtree(unfinished, ignore_errors=True)
+        owner = kept[-1].path.stat().st_uid
+        for old in kept[:-count]:
+            ours = old.path.parent == folder and not old.path.is_symlink() and old.path.stat().st_uid == owner
+            if ours and old != chosen:
+                old.remove()
 
     def cpu_seconds(self) -> float:
         """Of the local training steps that were kept."""
@@ -119,13 +151,20 @@ class Run:
                 f"or remove that line from {self.checkpoints.path.name} to repeat the steps since the one before"
             )
         step = checkpoint.step if checkpoint else -1  # With no checkpoint, the score at step 0 is made again too.
-        for log in (self.checkpoints, self.metrics, self.rollouts, self.held_out):
+        for log in self._logs:
             log.keep_while(lambda row: row["step"] <= step)
         return checkpoint
 
     def has_results(self) -> bool:
         files = (self.metrics.path, self.rollouts.path, self.checkpoints.path, self.summary_path)
         return any(file.exists() and file.stat().st_size for file in files)
+
+    @property
+    def _logs(self) -> tuple[Log, ...]:
+        return self.checkpoints, self.metrics, self.rollouts, self.held_out
+
+    def _flush_logs(self) -> None:
+        flush(*(log.path for log in self._logs), self.path)
 
 
 def model_folder(path: Path) -> Path:
@@ -160,7 +199,9 @@ def claim(
         raise InputError(f"{path} is a file, and a run needs a folder")
     if run.config() is None and ((path / "config.json").exists() or run.has_results()):
         raise InputError(f"{path} holds files that a run would overwrite, and is no run folder; choose another folder")
+    new_folders = [folder for folder in (path, *path.parents) if not folder.exists()]
     path.mkdir(parents=True, exist_ok=True)
+    flush(*(folder.parent for folder in new_folders or [path]))
     try:
         lock = FileLock(path / ".lock").acquire(timeout=wait)
     except Timeout:
@@ -247,5 +288,5 @@ def _package_versions() -> dict[str, str]:
 
 
 def _replace(path: Path, content: Mapping[str, Any]) -> None:
-    with atomic_write(path) as draft:
+    with atomic_write(path, durable=True) as draft:
         draft.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

@@ -1,6 +1,7 @@
-"""JSON Lines logs that survive a killed process.
+"""JSON Lines logs that survive a killed process or a power cut.
 
-A row counts once its newline is written. Readers skip a torn last row, and `keep_while` removes it.
+A row counts once its newline is written. A power cut can also leave zero bytes in place of rows that were not flushed,
+and the log ends there. Readers skip a torn end, and `keep_while` removes it. Appending does not wait for the device.
 """
 
 import json
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rtlgym.atomic_write import flush
 from rtlgym.errors import InputError
 
 Row = dict[str, Any]
@@ -37,15 +39,16 @@ class Log:
             if not keep(row):
                 break
             size = end
-        if self.path.exists():
+        if self.path.exists() and self.path.stat().st_size > size:
             os.truncate(self.path, size)
+            flush(self.path)  # Or the rows that were cut could come back among the new ones.
 
     def _rows_and_ends(self) -> Iterator[tuple[Row, int]]:
         if not self.path.exists():
             return
         with self.path.open("rb") as file:
             for number, line in enumerate(file, 1):
-                if not line.endswith(b"\n"):
+                if not line.endswith(b"\n") or b"\0" in line:
                     return
                 try:
                     row = json.loads(line)

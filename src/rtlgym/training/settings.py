@@ -25,6 +25,7 @@ _NOT_ON = {
         "cpu_bf16": "is for a local model; Tinker chooses its own precision",
         "micro_batch_size": "is for a local model; Tinker splits a batch by itself",
         "trl": "is for a local model, which TRL trains",
+        "keep_checkpoints": "is for a local model; Tinker's checkpoints are on its server, so raise --save-every",
         **dict.fromkeys(("vllm", "vllm_url", "vllm_memory"), "is for a local model; Tinker does its own sampling"),
     },
     "trl": {"renderer_name": "is for --backend tinker; a local model uses its own chat template"},
@@ -61,6 +62,7 @@ class TrainSettings(Settings):
     trl: tuple[str, ...] = ()
     """Fields of TRL's configuration, as `NAME=VALUE`."""
     save_every: int = 20
+    keep_checkpoints: int | None = None
     eval_every: int = 50
     test_size: int = 32
     split_seed: int | None = None
@@ -85,6 +87,7 @@ class TrainSettings(Settings):
         self._require(1, "steps", "batch_size", "micro_batch_size", "max_tokens", "lora_rank", "server_timeout")
         self._require(0, "epochs", "learning_rate", "warmup_steps", "save_every", "eval_every", "test_size")
         self._require(0, "split_seed")
+        self._require(1, "keep_checkpoints")
         if self.epochs == 0:
             raise InputError("--epochs must be above 0")
         check_sampling(self.max_tokens, self.top_p, self.thinking_budget)
@@ -124,7 +127,7 @@ class TrainSettings(Settings):
         """The settings that change no finished step. A fingerprint stands in for the problems and their split."""
         length = ("steps", "epochs") if self.lr_schedule == "constant" and not 0 < self.warmup_steps < 1 else ()
         problems = ("problems", "replay", "split_seed", "first_release_audit")
-        logging = ("save_every", "eval_every", "max_error_share", "report_to")
+        logging = ("save_every", "keep_checkpoints", "eval_every", "max_error_share", "report_to")
         machine = ("server_timeout", "vllm", "vllm_url", "vllm_memory", "micro_batch_size", "cpu_bf16")
         return (*length, *problems, *logging, *machine)
 

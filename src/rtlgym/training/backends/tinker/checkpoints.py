@@ -1,14 +1,13 @@
 """A stage's checkpoints on Tinker. Every step's state is saved, so that a failure loses none, but few are kept."""
 
-import shutil
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import tinker
 
 from rtlgym.policies.tinker.model import TinkerModel
 from rtlgym.policies.tinker.weights import RemoteWeights, read_weights
+from rtlgym.runs.folder import Checkpoint
 from rtlgym.training.backends.tinker.trainer import RemoteTrainer
 from rtlgym.training.context import TrainingContext
 
@@ -16,7 +15,7 @@ from rtlgym.training.context import TrainingContext
 class Checkpoints:
     def __init__(self, context: TrainingContext[TinkerModel], trainer: RemoteTrainer) -> None:
         self._plan, self._model, self._run, self._client = context.plan, context.model, context.run, trainer.client
-        self._last = context.checkpoint.path if context.checkpoint else None
+        self._last = context.checkpoint
 
     def save(self, step: int) -> RemoteWeights:
         """On the server. Only a step that is due also gets weights to sample from."""
@@ -36,12 +35,12 @@ class Checkpoints:
         self._run.add_checkpoint(step, folder)
         if self._last:
             self._drop_if_only_for_resuming(self._last)
-        self._last = folder
+        self._last = Checkpoint(step, folder)
 
-    def _drop_if_only_for_resuming(self, folder: Path) -> None:
-        weights = read_weights(str(folder))
+    def _drop_if_only_for_resuming(self, checkpoint: Checkpoint) -> None:
+        weights = read_weights(str(checkpoint.path))
         if weights and not weights.sampler_path:
-            shutil.rmtree(folder)
+            checkpoint.remove()
             self._model.server.call(lambda: _delete(weights.state_path))
 
 

@@ -35,6 +35,7 @@ _FLAG_FOR = {
     "use_vllm": "--vllm",
     "vllm_mode": "--vllm-url",
     "report_to": "--report-to",
+    "save_total_limit": "--keep-checkpoints",
     **dict.fromkeys(("save_strategy", "save_steps"), "--save-every"),
     **dict.fromkeys(("eval_strategy", "eval_steps", "do_eval"), "--eval-every"),
 }

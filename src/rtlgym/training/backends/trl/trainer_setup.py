@@ -145,6 +145,7 @@ class _StageCallback(TrainerCallback):
             path = Path(args.output_dir, f"checkpoint-{state.global_step}")
             seconds = round(self._cpu_seconds - before, 2)
             self._run.add_checkpoint(state.global_step // self._updates, path, cpu_seconds=seconds)
+            self._run.limit_checkpoints(self._plan.settings.keep_checkpoints)
 
     @contextmanager
     def _off_the_clock(self) -> Iterator[None]:
