@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rtlgym.errors import InputError
 from rtlgym.formats.files import read_text
+from rtlgym.module_test import ModuleTest
 from rtlgym.problem import CheckKind, Problem
 from rtlgym.verilog.names import rename, unit_spans
 
@@ -20,6 +21,8 @@ _PROMPT = (
 _NOT_EQUIVALENT = ("mac", "mux_encode", "saturating_add")
 # The two versions of each divider differ when it divides by zero.
 _INPUT_LIMITS = {f"divider_{bits}bit": ("B != 0",) for bits in (4, 8, 16, 32)}
+# Only the test that a repository's module gets can drive an array port.
+_WITH_ARRAY_PORT = ("mux_encode",)
 
 
 def designs(folder: Path) -> list[tuple[Path, Path]]:
@@ -48,6 +51,7 @@ def read(folder: Path) -> Iterator[Problem]:
             reference={original.name: rename(_text(reference), {reference.stem: top})},
             repairs=() if reference is expert else ("own-reference",),
             input_limits=limits,
+            module_test=ModuleTest() if top in _WITH_ARRAY_PORT else None,
             family=top.partition("_")[0],
             category="optimise",
         )

@@ -17,11 +17,14 @@ class SpecialCase(BaseModel):
     prompt_faults: dict[str, str] = {}
 
     def fault_of(self, prompt: str) -> str | None:
-        words = " ".join(prompt.split())
+        words = "" if self._exempts(prompt) else " ".join(prompt.split())
         return next((fault for sign, fault in self.prompt_faults.items() if sign in words), None)
 
     def limits_under(self, prompt: str) -> tuple[str, ...]:
-        return () if self.unless_prompt and self.unless_prompt in prompt else self.input_limits
+        return () if self._exempts(prompt) else self.input_limits
+
+    def _exempts(self, prompt: str) -> bool:
+        return self.unless_prompt is not None and self.unless_prompt in prompt
 
 
 def special_case(name: str) -> SpecialCase:
