@@ -21,7 +21,8 @@ class SandboxName(StrEnum):
 
 
 PROBLEMS_HELP = (
-    "A file or folder of problems or Verilog, a benchmark's name, hf:OWNER/NAME[:SPLIT], or generated[:FAMILY,...]."
+    "A file or folder of problems or Verilog, a benchmark's name, hf:OWNER/NAME[:SPLIT], "
+    "or a built-in source: written, composed or generated[:FAMILY,...]."
 )
 
 Problems = Annotated[str, typer.Argument(metavar="PROBLEMS", help=PROBLEMS_HELP, show_default=False)]
