@@ -57,10 +57,11 @@ def _roles_in(module: str, units: dict[str, Node]) -> InputRoles:
             continue
         events = [event for event in find_all(block.statement.timingControl, K.SignalEventExpression) if event.edge]
         conditions = [branch.predicate for branch in find_all(block, K.ConditionalStatement)]
-        tested = {name for condition in conditions for name in _names(condition)}
-        for event in events:
-            name = event.expr.getFirstToken().valueText
-            if len(events) > 1 and name in tested:
+        choices = [choice.predicate for choice in find_all(block, K.ConditionalExpression)]
+        tested = {name for condition in (*conditions, *choices) for name in _names(condition)}
+        triggers = [event.expr.getFirstToken().valueText for event in events]
+        for name, event in zip(triggers, events, strict=True):
+            if len(set(triggers)) > 1 and name in tested:
                 roles.resets[name] = int(event.edge.kind == TokenKind.PosEdgeKeyword)
             else:
                 roles.clocks.append(name)
