@@ -122,7 +122,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_write(path) as draft:
+    with atomic_write(path, durable=True) as draft:
         yield draft
 
 
