@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from rtlgym import Grader, load_problems
 from rtlgym.episodes.prompts import reference_reply
-from rtlgym.evaluation.samples import given
+from rtlgym.evaluation.samples import episode_of_answer
 from rtlgym.report import write_report
 from rtlgym.runs.folder import claim
 
@@ -22,7 +22,8 @@ for problem in load_problems("generated", count=40):
     answers += [(problem, reply) for reply in (right, right.replace("posedge", "negedge").replace(" = ", " = ~"))]
 with Grader() as grader:
     rows = [
-        given(problem, reply, verdict).to_dict() | {"prompt": problem.prompt, "reward": float(verdict.passed)}
+        episode_of_answer(problem, reply, verdict).to_dict()
+        | {"prompt": problem.prompt, "reward": float(verdict.passed)}
         for (problem, reply), verdict in zip(answers, grader.grade_many(answers), strict=True)
     ]
 

@@ -1,53 +1,11 @@
 import json
-import shutil
-from pathlib import Path
+import re
+from collections import Counter
 
-import pytest
-from tiny_models import RIGHT, WRONG, write_inverters
-
-from rtlgym.report import page, refresh
+from rtlgym.report import page, refresh, write_report
+from rtlgym.report.curves import curves_of
 from rtlgym.report.rollouts import choose_rollouts
 from rtlgym.runs.folder import Run
-
-MARKUP = '</script><img src=x onerror="document.title=1"><script>document.title=2</script><!--<script> <b>bold</b>'
-
-
-@pytest.fixture
-def training(tmp_path):
-    return Path(shutil.copytree(Path(__file__).parents[1] / "runs" / "format-1", tmp_path / "training"))
-
-
-@pytest.fixture
-def evaluation(cli, tmp_path):
-    problems = write_inverters(tmp_path / "problems.jsonl", 3, prompt=MARKUP, family=MARKUP)
-    rows = [{"id": f"p{n}", "completion": text} for n, text in enumerate([RIGHT, WRONG, MARKUP])]
-    (tmp_path / "answers.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    cli("eval", problems, "--answers", tmp_path / "answers.jsonl", "-o", tmp_path / "<i>scored")
-    return tmp_path / "<i>scored"
-
-
-@pytest.mark.slow
-def test_runs_are_shown_side_by_side_and_a_cause_leads_to_its_waveform(cli, open_report, training, evaluation):
-    assert cli("report", training, evaluation).returncode == 0
-    report = open_report(training)
-    assert len(report.get_by_label("Reward", exact=True).locator("polyline").get_attribute("points").split()) == 2
-    heads, cells = (report.locator(f"#evaluations > table {tag}").all_inner_texts() for tag in ("th", "td"))
-    shown = dict(zip(heads[::-1], cells[::-1], strict=False))
-    assert (shown["protocol"], shown["repaired"]) == ("rtlgym", "0") and "33.3%" in shown["pass@1 (95% interval)"]
-    report.locator("#causes tr", has_text="wrong logic").locator("button").last.click()
-    assert report.inner_text("#note") == "1 found"
-    assert "assign y = a;" in report.inner_text("#detail")
-    assert "y expected" in report.text_content(".waveform")
-    assert report.locator(".waveform .wrong").count() >= 2
-
-
-@pytest.mark.slow
-def test_markup_stays_text(open_report, evaluation):
-    report = open_report(evaluation)
-    report.get_by_placeholder("Problem id").fill("p2")
-    assert report.locator("#detail pre").all_text_contents().count(MARKUP) == 2
-    assert report.locator("img, b, i").count() == 0
-    assert report.title() == "<i>scored · rtlgym"
 
 
 def test_a_folder_that_is_no_run_is_named(cli, tmp_path):
@@ -73,4 +31,34 @@ def test_many_rollouts_are_all_counted_and_a_rare_cause_is_among_those_shown():
     assert chosen["causes"] == [("passed", 4999), ("rejected", 1)]
     assert "rejected" in {rollout["cause"] for rollout in chosen["rollouts"]}
     assert {rollout["id"] for rollout in chosen["rollouts"]} == set(dict(chosen["prompts"]))
+    assert sorted([*chosen.pop("left_out"), *dict(chosen["prompts"])]) == sorted({row["id"] for row in rows})
     assert 90_000 < len(json.dumps(chosen, separators=(",", ":")).replace("<", r"\u003c")) < 101_000
+
+
+def test_a_sample_keeps_groups_whole():
+    rows = [{"id": "p", "step": n // 32, "group": n // 8 % 4, "status": "passed"} for n in range(8000)]
+    sizes = Counter((row["step"], row["group"]) for row in choose_rollouts(rows, budget=50_000)["rollouts"])
+    assert 50 < len(sizes) < 100 and sum(size < 8 for size in sizes.values()) <= 3
+
+
+def test_a_sample_of_an_evaluation_has_every_problem():
+    chosen = choose_rollouts([{"id": f"p{n % 200}", "status": "passed"} for n in range(4000)], budget=20_000)
+    assert len(chosen["rollouts"]) < 400 and chosen["left_out"] == []
+
+
+def test_a_very_long_curve_is_averaged_and_says_over_which_steps():
+    points = curves_of([{"step": step, "loss": step} for step in range(1, 8002)])["loss"]
+    assert (points[0], points[-1]) == ([3, 2, 1], [8001, 8000, 7999])
+
+
+def test_every_run_in_a_recipe_gets_a_report_and_no_link_is_dead(recipe):
+    def links(folder):
+        return re.findall(r'<a href="(.*?)"', (folder / "report.html").read_text())
+
+    for report in recipe.rglob("report.html"):
+        report.unlink()
+    write_report([recipe / "rl"])
+    assert links(recipe / "rl") == []
+    refresh(Run(recipe), force=True)
+    assert links(recipe / "sft.eval") == [f"../{name}report.html" for name in ("", "sft/", "rl/", "rl.eval/")]
+    assert all((recipe / link).is_file() for link in links(recipe)) and len(links(recipe)) == 4

@@ -1,65 +1,56 @@
-"""What the report shows, read from run folders. A recipe is shown as its stages and evaluations."""
+"""What the report shows, read from run folders. The parts of a recipe are its stages and evaluations."""
 
-import math
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
-from rtlgym.errors import InputError
+from rtlgym.report.curves import curves_of
+from rtlgym.report.nesting import is_made_of_runs, runs_within
+from rtlgym.report.overview import main_settings, related_reports
 from rtlgym.report.rollouts import choose_rollouts
 from rtlgym.report.warnings import warnings_of
 from rtlgym.runs.folder import Run
-from rtlgym.runs.log import Row
 
 _ROLLOUT_BYTES = 12_000_000
-_MOST_POINTS = 400
 
 
-def gather(folders: Sequence[Path]) -> dict[str, Any]:
-    for folder in folders:
-        if Run(folder).config() is None:
-            raise InputError(f"{folder} is not a run folder: it has no config.json of `rtlgym train`, `eval` or `run`")
-    paths = list(dict.fromkeys(folder.resolve() for folder in folders))
-    root = Path(os.path.commonpath([path.parent for path in paths]))
-    runs = list(dict.fromkeys(run for path in paths for run in _parts(Run(path))))
-    budget = _ROLLOUT_BYTES // max(1, sum(run.rollouts.path.exists() for run in runs))
+def gather(runs: Sequence[Run], coming: Collection[Run] = ()) -> dict[str, Any]:
+    """The content of the report in the first of `runs`. The reports of the `coming` runs may not be written yet."""
+    root = Path(os.path.commonpath([run.path.parent for run in runs]))
+    owners = {part: run for run in runs for part in runs_within(run) if not is_made_of_runs(part)}
+    budget = _ROLLOUT_BYTES // max(1, sum(part.rollouts.path.exists() for part in owners))
+
+    def name(run: Run) -> str:
+        return str(run.path.relative_to(root))
+
     parts, warnings = [], []
-    for run in runs:
-        name, metrics, config = str(run.path.relative_to(root)), list(run.metrics), run.config() or {}
-        warnings += [f"{name}: {warning}" for warning in warnings_of(metrics)]
-        part = {"name": name, "config": config, "summary": run.summary(), "curves": _curves(metrics)}
-        parts.append(part | choose_rollouts(run.rollouts, budget))
-    return {"title": ", ".join(str(path.relative_to(root)) for path in paths), "parts": parts, "warnings": warnings}
+    for part, owner in owners.items():
+        metrics = list(part.metrics)
+        warnings += [f"{name(part)}: {warning}" for warning in warnings_of(metrics)]
+        facts = {"name": name(part), "stage": _stage(part, owner), "config": part.config(), "summary": part.summary()}
+        parts.append(facts | {"curves": curves_of(metrics)} | choose_rollouts(part.rollouts, budget))
+    overview = [
+        (name(run), main_settings(run.config() or {}), related_reports(run, runs[0].path, coming)) for run in runs
+    ]
+    studies = [{"name": name(run), "stages": list(pooled.items())} for run in runs if (pooled := _pooled(run))]
+    return {
+        "title": ", ".join(map(name, runs)),
+        "overview": overview,
+        "warnings": warnings,
+        "data": {"parts": parts, "studies": studies},
+    }
 
 
-def is_made_of_runs(run: Run) -> bool:
-    return (run.config() or {}).get("kind") in ("recipe", "rounds")
+def _stage(part: Run, owner: Run) -> str:
+    """Parts of one stage share their axes: the seeds of a study, and runs of one kind that are compared."""
+    if part == owner:
+        return (part.config() or {})["kind"]
+    return re.sub(r"^seed-\d+/", "", part.path.relative_to(owner.path).as_posix())
 
 
-def _parts(run: Run) -> Iterator[Run]:
-    if not is_made_of_runs(run):
-        yield run
-        return
-    stages = [name for name, _ in (run.config() or {})["settings"].get("stages", ())]
-    order = {name: place for place, name in enumerate(stages, 1)}
-    for path in sorted(run.path.iterdir(), key=lambda path: (order.get(path.name.partition(".")[0], 0), path.name)):
-        if not path.is_symlink() and Run(path).config():
-            yield from _parts(Run(path))
-
-
-def _curves(metrics: Sequence[Row]) -> dict[str, list[tuple[float, float]]]:
-    """Each metric's steps and values. A long run's points are means over equal stretches."""
-    curves: dict[str, list[tuple[float, float]]] = {}
-    for row in metrics:
-        for name, value in row.items():
-            if name != "step" and isinstance(value, int | float):
-                curves.setdefault(name, []).append((row["step"], value))
-    return {name: _thinned(points) for name, points in curves.items()}
-
-
-def _thinned(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
-    size = math.ceil(len(points) / _MOST_POINTS)
-    stretches = (points[start : start + size] for start in range(0, len(points), size))
-    return [(stretch[-1][0], float(f"{fmean(value for _, value in stretch):.5g}")) for stretch in stretches]
+def _pooled(run: Run) -> dict[str, Any]:
+    """The summary of a finished study."""
+    summary = (run.summary() or {}) if is_made_of_runs(run) else {}
+    return summary if "seeds" in summary.get("base", ()) else {}

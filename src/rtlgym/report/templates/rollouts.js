@@ -1,61 +1,50 @@
-const PAGE = 100;
+// The rollout browser: its filters, and the list and the pane that follow the view in the address.
 
-function rolloutDetail(rollout, prompt) {
-  const block = (title, text) => (text ? [html("h3", {}, title), html("pre", {}, text)] : []);
-  const turns = (rollout.turns ?? []).flatMap(([role, text]) => block(role === "user" ? "Feedback" : "Turn", text));
-  return [
-    ...block(`Verdict: ${rollout.status}${rollout.hinted ? ", after a hint" : ""}`, rollout.feedback),
-    ...(rollout.mismatch ? [html("h3", {}, "Around the first wrong sample"), waveform(rollout.mismatch)] : []),
-    ...block("Reply", rollout.completion ?? "(empty)"),
-    ...block("Prompt", prompt),
-    ...turns,
-    ...block("The tools' messages", rollout.messages),
-  ];
-}
-
-// Returns its elements, and a function that shows one cause of one part.
 function rolloutBrowser(parts) {
-  const option = (value, text) => html("option", { value }, text);
-  const prompts = parts.map((part) => new Map(part.prompts));
-  const partChoice = html("select", { "aria-label": "Run", onchange: () => browse(partChoice.value, "") },
-    parts.map((part, index) => option(index, part.name)));
-  const causeChoice = html("select", { "aria-label": "Cause", onchange: () => list(PAGE) });
-  const search = html("input", { type: "search", placeholder: "Problem id", oninput: () => list(PAGE) });
-  const [note, entries, detail] = ["note", "list", "detail"].map((id) => html(id === "note" ? "span" : "div", { id }));
+  const [rollouts, list] = [new Rollouts(parts), rolloutList()];
+  const filter = (changes) => changeView({ section: "rollouts", run: runChoice.value, rollout: "", compare: "", ...changes });
+  const runChoice = html("select", { "aria-label": "Run", onchange: () => filter({ run: runChoice.value, cause: "" }) },
+    option(EVERY_RUN, "every run"), parts.map((part) => option(part.name, part.name)));
+  const causeChoice = html("select", { "aria-label": "Cause", onchange: () => filter({ cause: causeChoice.value }) });
+  const searchBox = html("input", { type: "search", placeholder: "Problem id", "aria-label": "Problem id", oninput: searchFor });
+  const [note, detail] = [html("span", { id: "note", role: "status" }), html("div", { id: "detail" })];
 
-  function entry(rollout) {
-    const facts = [rollout.step && `step ${rollout.step}`, rollout.reward !== undefined && `reward ${rollout.reward.toFixed(2)}`];
-    const open = ({ currentTarget }) => {
-      entries.querySelector("[aria-current]")?.removeAttribute("aria-current");
-      currentTarget.setAttribute("aria-current", "true");
-      detail.replaceChildren(...rolloutDetail(rollout, prompts[partChoice.value].get(rollout.id)));
-    };
-    return html("button", { onclick: open }, rollout.id, html("br", {}),
-      html("span", { class: rollout.cause === "passed" ? "passed" : "failed" }, rollout.cause),
-      html("span", { class: "dim" }, facts.filter(Boolean).map((fact) => ` · ${fact}`)));
+  // A whole id is found wherever it is.
+  function searchFor() {
+    filter({ search: searchBox.value, ...(rollouts.wholeId(searchBox.value) && { run: EVERY_RUN, cause: "" }) });
   }
 
-  function list(most) {
-    const part = parts[partChoice.value];
-    const found = part.rollouts.filter((rollout) =>
-      [rollout.cause, ""].includes(causeChoice.value) && rollout.id.toLowerCase().includes(search.value.toLowerCase()));
-    const sampled = part.rollouts.length < total(part);
-    note.textContent = `${found.length} found` +
-      (sampled ? `, in a sample of ${part.rollouts.length} of ${total(part)}. All are in rollouts.jsonl.` : "");
-    const more = found.length > most ? [html("button", { onclick: () => list(most + PAGE) }, "Show more")] : [];
-    entries.replaceChildren(...found.slice(0, most).map(entry), ...more);
-    if (most > PAGE) return;
-    detail.replaceChildren();
-    entries.firstChild?.click();
+  // An address may name a run or a cause that this report lacks, and then the default stands.
+  function showFilters(view) {
+    const offered = (choice, value) => [...choice.options].some((option) => option.value === value);
+    const run = view.run || view.rollout?.replace(/:\d+$/, "");
+    runChoice.value = offered(runChoice, run) ? run : parts.at(-1).name;
+    const chosen = parts.filter((part) => [EVERY_RUN, part.name].includes(runChoice.value));
+    const causes = distinct(chosen.flatMap((part) => part.causes.map(([cause]) => cause)));
+    refill(causeChoice, option("", "every cause"), causes.map((cause) => option(cause, cause)));
+    causeChoice.value = offered(causeChoice, view.cause) ? view.cause : "";
+    if (searchBox.value !== (view.search ?? "")) searchBox.value = view.search ?? "";
+    return chosen;
   }
 
-  function browse(index, cause) {
-    partChoice.value = index;
-    causeChoice.replaceChildren(option("", "every cause"), ...parts[index].causes.map(([name]) => option(name, name)));
-    causeChoice.value = cause;
-    list(PAGE);
+  function showCount(found, chosen, search) {
+    const [shown, all] = [(part) => part.rollouts.length, total].map((count) => chosen.reduce((sum, part) => sum + count(part), 0));
+    const anywhere = search.trim() ? rollouts.find({ search }).length : 0;
+    refill(note, `${found.length} found`, shown < all && `, in a sample of ${shown} of ${all}. All are in rollouts.jsonl.`,
+      anywhere > found.length && [" ", rolloutsLink({ run: EVERY_RUN, search }, `Show all ${anywhere} that match`)]);
   }
 
-  browse(parts.length - 1, "");
-  return [[html("div", {}, partChoice, causeChoice, search, note), html("div", { class: "browser" }, entries, detail)], browse];
+  function show(view) {
+    const chosen = showFilters(view);
+    const found = rollouts.find({ run: runChoice.value, cause: causeChoice.value, search: searchBox.value });
+    const index = found.findIndex((rollout) => rollout.key === view.rollout);
+    const selected = found[Math.max(0, index)];
+    showCount(found, chosen, searchBox.value);
+    list.show(found, Math.max(0, index), chosen.length > 1);
+    refill(detail, view.rollout && index < 0 && html("p", { class: "notice" }, "The rollout that the address names is not in this report."),
+      selected && rolloutDetail(selected, rollouts.others(selected), view.compare));
+  }
+
+  addEventListener("viewchange", () => show(currentView));
+  return [html("div", { class: "filters" }, runChoice, causeChoice, searchBox, note), html("div", { class: "browser" }, list.element, detail)];
 }
