@@ -1,4 +1,4 @@
-"""What `--quality` finds and what it costs, for docs/quality.md. Each problem's reference is synthesized too.
+"""What `--quality` finds and what it costs, for docs/analysis.md. Each problem's reference is synthesized too.
 
 RTLGYM_TEST_DATA=FOLDER python benchmarks/quality.py SET [ID...] [every=N]
 """

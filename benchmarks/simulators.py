@@ -1,4 +1,4 @@
-"""Where Icarus and Verilator disagree, for docs/grading.md.
+"""Where Icarus and Verilator disagree, for docs/judging.md.
 
 RTLGYM_TEST_DATA=FOLDER python benchmarks/simulators.py SET [ID...] [every=N]
 """

@@ -1,4 +1,4 @@
-"""What `--strict` finds and what it costs, for docs/proof.md.
+"""What `--strict` finds and what it costs, for docs/analysis.md.
 
 RTLGYM_TEST_DATA=FOLDER python benchmarks/strict.py SET [ID...] [every=N]
 """

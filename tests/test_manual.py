@@ -1,8 +1,11 @@
-"""The manual's links lead somewhere, its commands have real flags, and they run, small and with a tiny model."""
+"""The manual builds, its links and flags are real, its outputs are true, and its commands run with a tiny model."""
 
 import json
 import re
+import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -55,6 +58,34 @@ def test_links_lead_to_a_page_and_a_heading(name):
         assert target.exists() and (not anchor or anchor in anchors_of(target)), (file, anchor)
 
 
+def test_mkdocs_builds_the_manual_in_strict_mode(tmp_path):
+    build = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
+    result = subprocess.run(build, cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+def test_the_first_page_lists_every_other():
+    listed = re.findall(r"^- \[.*?\]\((.*?)\)", PAGES["index.md"].read_text(), re.MULTILINE)
+    assert set(listed) == set(PAGES) - {"README.md", "index.md"}
+
+
+def test_the_flag_reference_is_current():
+    reference = runpy.run_path(str(ROOT / "docs/generate_commands.py"))["reference"]()
+    assert PAGES["commands.md"].read_text() == reference, "Run `python docs/generate_commands.py`."
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name, page in PAGES.items() if blocks_in(page, "console")])
+def test_a_page_shows_what_its_commands_print(name, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    for shown in "".join(blocks_in(PAGES[name], "console")).split("$ rtlgym ")[1:]:
+        arguments, *lines = shown.splitlines()
+        command = [sys.executable, "-m", "rtlgym", *shlex.split(arguments)]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+        printed = [line.rstrip() for line in (result.stdout + result.stderr).splitlines()]
+        assert [line for line in lines if line not in ("...", *printed)] == []
+
+
 def test_every_flag_belongs_to_its_command():
     lines = [line for page in PAGES.values() for line in commands_in(page)]
     assert len(lines) > 40
@@ -63,7 +94,9 @@ def test_every_flag_belongs_to_its_command():
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         flags = set(re.findall(r"(?<=[ \[])--?[a-z][\w-]*", line.partition(" #")[0]))
-        assert flags <= {flag for parameter in command.params for flag in parameter.opts}, line
+        assert flags <= {flag for parameter in command.params for flag in parameter.opts + parameter.secondary_opts}, (
+            line
+        )
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +142,7 @@ def test_a_pages_commands_run_in_order(name, stand_ins, demo):
                 continue
             if word.startswith("runs/"):
                 words[index] = str(demo / word.removeprefix("runs/demo/") if "demo" in word else demo / "rl")
-            elif word == "train.jsonl":
+            elif word in ("train.jsonl", "my_tasks.jsonl"):
                 words[index] = stand_ins["PROBLEMS"]
         if "answers.jsonl" in words:
             first = load_problems(words[1])[0]
@@ -118,7 +151,7 @@ def test_a_pages_commands_run_in_order(name, stand_ins, demo):
 
 
 def test_the_python_example_runs(capsys):
-    exec(blocks_in(PAGES["grading.md"], "python")[0], {})
+    exec(blocks_in(PAGES["python.md"], "python")[0], {})
     assert capsys.readouterr().out.startswith("compile_error The top module must be named")
 
 

@@ -105,7 +105,7 @@ def test_the_manuals_examples_run_from_an_installed_wheel(cli, tmp_path):
     subprocess.run([*pip, "install", "--target", "site", *tmp_path.glob("*.whl")], cwd=tmp_path, check=True)
     (tmp_path / "answers.jsonl").write_text(json.dumps({"id": "half_adder", "completion": "No."}))
     there = {"env": {"PYTHONPATH": str(tmp_path / "site")}, "cwd": tmp_path}
-    for line in re.findall(r"^rtlgym (.*)", (ROOT / "docs/plugins.md").read_text(), re.MULTILINE):
+    for line in re.findall(r"^rtlgym (.*)", (ROOT / "docs/python.md").read_text(), re.MULTILINE):
         result = cli(*shlex.split(line, comments=True), **there)
         assert result.returncode == 0, (line, result.stderr)
 

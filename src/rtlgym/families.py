@@ -1,4 +1,4 @@
-"""What a problem family of your own is made of. docs/plugins.md has an example."""
+"""What a problem family of your own is made of. docs/python.md has an example."""
 
 from rtlgym.problems.families._choices import SeededRandom, Style
 from rtlgym.problems.families._family import Family

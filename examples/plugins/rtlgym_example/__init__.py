@@ -1,1 +1,1 @@
-"""Plug-ins for rtlgym. docs/plugins.md explains them."""
+"""Plug-ins for rtlgym. docs/python.md explains them."""

@@ -1,0 +1,3 @@
+module digit(input clk, input rst, output reg [3:0] q);
+  always @(posedge clk) q <= rst || q >= 9 ? 0 : q + 1;
+endmodule
