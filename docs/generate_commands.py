@@ -10,6 +10,7 @@ from rtlgym.cli import app
 
 MAIN_COMMANDS = ("grade", "audit", "eval", "train")
 """These come first, so that the shared flags are described under them."""
+PLACEHOLDERS = {"int": "N", "float": "X", "path": "PATH", "file": "FILE", "directory": "DIR"}
 INTRODUCTION = """\
 # Commands and flags
 
@@ -36,8 +37,8 @@ def as_markdown(text):
 
 
 def entry(flag, text):
-    """Without the names of Python's types and the ranges, which say little to a reader. Choices stay."""
-    flag = re.sub(r" <[^|]*>$", "", flag)
+    """With a placeholder for each of Python's types, and without the ranges, which say little to a reader."""
+    flag = re.sub(r"<(?:list\[)?(\w+)[^|]*>$", lambda found: PLACEHOLDERS.get(found[1], "TEXT"), flag)
     text = re.sub(r"(; | *\[)[\d.<=]*x[<>]=?[\d.]+(?=[];])", lambda found: found[1].rstrip("; "), text)
     return f"- `{flag}`: {as_markdown(text.replace('[; ', '[').removesuffix('[]'))}"
 

@@ -74,8 +74,14 @@ def test_the_flag_reference_is_current():
     assert PAGES["commands.md"].read_text() == reference, "Run `python docs/generate_commands.py`."
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", [name for name, page in PAGES.items() if blocks_in(page, "console")])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[] if name == "README.md" else pytest.mark.slow)
+        for name, page in PAGES.items()
+        if blocks_in(page, "console")
+    ],
+)
 def test_a_page_shows_what_its_commands_print(name, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     for shown in "".join(blocks_in(PAGES[name], "console")).split("$ rtlgym ")[1:]:
