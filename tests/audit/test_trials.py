@@ -141,3 +141,8 @@ def test_training_leaves_out_what_is_not_usable_and_says_why(grader, capsys):
 def test_a_constant_passes_the_lfsr_example_and_not_the_arbiter(cli, data, path, usable):
     row = json.loads(cli("audit", data / path, "--json", "--mutants", 0, "--seeds", 1).stdout)
     assert (row["usable"], row["reference_passes"], row["stub_passes"]) == (usable, True, not usable), row
+
+
+@pytest.mark.parametrize("default", ["4", "3'b100", "8'b0000_0100", "32'h0000_0004", "3'd4"])
+def test_a_default_may_be_given_as_a_literal(audit, default):
+    assert "unstated-default" not in audit(traced(ADDER, f"Write `add`, with parameter N (default {default}).")).causes

@@ -37,7 +37,9 @@ def unstated_defaults(problem: Problem, context: GradingContext) -> list[str]:
 
 def _gives(text: str, name: str, default: int) -> bool:
     """A default can be spelled in many ways, so any sign of one will do."""
-    spellings = f"{default}|{default:_}|{default:,}|0?[xh]0*{default:x}"
+    digits = {"[xh]": f"{default:x}", "b": f"{default:b}", "o": f"{default:o}", "d": f"{default}"}
+    literals = (f"[0s]?{base}[0_]*{'_?'.join(number)}" for base, number in digits.items())
+    spellings = "|".join((f"{default}|{default:_}|{default:,}", *literals))
     number, assigned = rf"(?<![\w.])({spellings})(?!\d)", rf"{re.escape(name)}\W*=\s*[\d']"
     in_words = r"default.{0,30}\b(zero|one|two|three|four|five|six|seven|eight|nine|ten|twelve|sixteen)\b"
     return re.search(f"{number}|{assigned}|{in_words}", text, re.IGNORECASE) is not None
