@@ -121,11 +121,12 @@ def _blocks(text: str, closed: bool) -> list[Block]:
     if any(ends_unit(block.text) and not _whole_units(block.text) for block in fenced):
         return fenced  # The body of a module whose header is in the prompt.
     # A module may stand outside the fences, or under a wrong label, while only its testbench is fenced.
-    others = [other for other in others if _whole_units(other)]
+    last, others = others[-1], [other for other in others if _whole_units(other)]
     units = [(unit, block.text) for block in fenced for unit in find_units(block.text) if unit.is_whole and others]
     known = {unit.name for unit, code in units if not is_skeleton(code[unit.start : unit.end])}
     unfenced = [Block(other, closed, fenced=False, is_file=False) for other in others if _whole_units(other) - known]
-    return [*unfenced, *fenced]
+    marked = Block(last[last.find("[BEGIN]") :] if "[BEGIN]" in last else "", closed, fenced=False, is_file=False)
+    return [*unfenced, *fenced, *[marked] * bool(_whole_units(marked.text))]
 
 
 def _fenced(text: str, closed: bool) -> tuple[list[Block], list[str]]:

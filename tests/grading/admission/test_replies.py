@@ -200,3 +200,8 @@ def test_a_bare_reply_keeps_its_include_line(grader):
 def test_talk_of_markup_and_assertions_that_icarus_lacks_cost_nothing(grader, reply):
     verdict = grader.grade(PROBLEM, reply)
     assert (verdict.status, verdict.well_formed) == ("passed", True), verdict.feedback
+
+
+@pytest.mark.parametrize(("draft", "final"), [(WRONG, RIGHT), (RIGHT, WRONG)])
+def test_a_marked_version_replaces_a_fenced_one_before_it(grader, draft, final):
+    assert grader.grade(PROBLEM, f"{fence(draft)}Oops.\n[BEGIN]\n{final}[DONE]").passed == (final == RIGHT)
