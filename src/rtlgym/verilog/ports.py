@@ -8,7 +8,7 @@ from pyslang.ast import ArgumentDirection, SymbolKind
 from pyslang.syntax import SyntaxKind
 
 from rtlgym.verilog.elaboration import elaborate
-from rtlgym.verilog.syntax import Node, Source, children, find_all
+from rtlgym.verilog.syntax import Node, Source, children, find_all, unit_name
 
 _DIRECTIONS = {ArgumentDirection.In: "input", ArgumentDirection.Out: "output"}
 
@@ -57,7 +57,8 @@ def declared_directions(unit: Node) -> dict[str, str]:
     directions, direction = {}, "inout" if is_module else "input"
     for port in children(getattr(port_list, "ports", ())):
         if port.kind in (SyntaxKind.ImplicitAnsiPort, SyntaxKind.FunctionPort):
-            direction = _direction(port.header if is_module else port) or direction
+            own = _direction(port.header if is_module else port)
+            direction = own or ("inout" if is_module and _is_interface(port.header, unit) else direction)
             directions[port.declarator.name.valueText] = direction
         elif port.kind == SyntaxKind.ImplicitNonAnsiPort and port.expr.kind == SyntaxKind.PortReference:
             directions[port.expr.name.valueText] = "inout"
@@ -66,6 +67,13 @@ def declared_directions(unit: Node) -> dict[str, str]:
             for declarator in children(member.declarators):
                 directions[declarator.name.valueText] = _direction(member.header) or "inout"
     return directions
+
+
+def _is_interface(header: Node, unit: Node) -> bool:
+    """Without a modport, an interface's name looks like a type's."""
+    members = getattr(unit.parent, "members", ())
+    interfaces = {unit_name(member) for member in members if member.kind == SyntaxKind.InterfaceDeclaration}
+    return header.kind == SyntaxKind.InterfacePortHeader or str(header).strip() in interfaces
 
 
 def _direction(header: Node) -> str:

@@ -3,16 +3,7 @@
 from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind
 
-from rtlgym.verilog.syntax import Node, Source, find_all
-
-_Z_TO_X = str.maketrans("zZ?", "xxx")
-_ASSIGNING = (SyntaxKind.AssignmentExpression, SyntaxKind.NonblockingAssignmentExpression, SyntaxKind.EqualsValueClause)
-_PASSING_ON = (
-    SyntaxKind.ParenthesizedExpression,
-    SyntaxKind.ConditionalExpression,
-    SyntaxKind.ConcatenationExpression,
-    SyntaxKind.MultipleConcatenationExpression,
-)
+from rtlgym.verilog.syntax import Source, find_all
 
 
 def for_yosys(text: str) -> str:
@@ -31,22 +22,6 @@ def with_last_item(text: str, module: str, item: str) -> str:
     source = Source(text)
     unit = source.units().get(module)
     return source.edited([source.before(unit.endmodule, item)]) if unit else text
-
-
-def z_as_x(text: str) -> str:
-    """Flattened `text` with x for each z that it assigns. The z's in patterns stay."""
-    source = Source(text)
-    literals = find_all(source.root, SyntaxKind.IntegerVectorExpression, SyntaxKind.UnbasedUnsizedLiteralExpression)
-    return source.edited(
-        source.replace(literal, source.text(literal).translate(_Z_TO_X)) for literal in literals if _is_value(literal)
-    )
-
-
-def _is_value(literal: Node) -> bool:
-    node = literal.parent
-    while node.kind in _PASSING_ON:
-        node = node.parent
-    return node.kind in _ASSIGNING and node.parent.parent.kind != SyntaxKind.ParameterDeclaration
 
 
 def with_input_tied(text: str, module: str, name: str, bit: str) -> str:

@@ -59,3 +59,27 @@ def test_a_testbench_that_works_only_in_icarus_is_not_the_designs_fault(grader):
     four_state = TESTBENCH.replace("CONDITION", "&& $isunknown(never)").replace("logic clk", "logic never, clk")
     verdict = grader.grade(problem(testbench=four_state), streaming(RIGHT))
     assert (verdict.status, verdict.simulator) == ("passed", "verilator")
+
+
+@pytest.mark.parametrize(
+    ("valid", "status"),
+    [
+        ("wire [15:0] t = 8; assign v = t[{1'b1, a}];", "mismatch"),
+        ("wire [15:0] t = 1 << 12; assign v = t[~a];", "passed"),
+        ("logic signed [1:0][3:0] p; wire [4:0] e = p[0]; assign p = {a, ~a}; assign v = e == 12;", "passed"),
+        ("always_comb case ($signed(a - 4'd3)) inside [-1:0]: v = a[0]; default: v = 0; endcase", "passed"),
+        ("tri b; assign b = a[3] ? 1'b0 : 1'bz; assign b = a[3] ? 1'bz : a == 3; assign v = b;", "passed"),
+    ],
+    ids=["index out of range", "index in range", "element of a signed array", "signed range", "bus"],
+)
+def test_verilators_own_faults_change_no_verdict(grader, valid, status):
+    verdict = grader.grade(problem(), streaming(RIGHT.replace("assign v = a == 3;", valid)))
+    assert (verdict.status, verdict.simulator) == (status, "verilator")
+
+
+@pytest.mark.parametrize("port", ["bus.sink p", "bus p"])
+def test_an_interface_port_after_an_input_is_no_input(grader, port):
+    bus = "interface bus; logic [3:0] d; logic q; modport sink(input d, output q); endinterface"
+    helper = f"module three(input clk, {port}); assign p.q = p.d == 3; endmodule"
+    body = RIGHT.replace("assign v = a == 3;", "bus b(); three t(clk, b); assign b.d = a, v = b.q;")
+    assert grader.grade(problem(), f"{bus}\n{helper}\n{streaming(body)}").passed

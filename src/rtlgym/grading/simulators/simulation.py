@@ -22,7 +22,7 @@ from rtlgym.problem import Problem
 from rtlgym.tools.limits import MIB, Limits, Outcome
 from rtlgym.tools.worker import WorkerFailed
 from rtlgym.verdict import Stage, Status, Verdict
-from rtlgym.verilog.rewrites import z_as_x
+from rtlgym.verilog.lowering.two_states import for_two_states
 
 REFERENCE_LIMITS = Limits(cpu_seconds=120)
 UNTIMED_LIMITS = Limits(cpu_seconds=10)
@@ -136,9 +136,8 @@ def _blames_only_test(outcome: Outcome) -> bool:
 def _as_in_four_states(design: Design, test: Test, context: GradingContext) -> Design:
     """The design, so that it gains nothing by the fallback: it cannot end the run, and its z is no lucky 0."""
     files = {name: text.replace(ENDING_CALL, "$stop") for name, text in design.files.items()}
-    if not test.expects_z:
-        with suppress(WorkerFailed):
-            files = {name: context.worker().call(z_as_x, text) for name, text in files.items()}
+    with suppress(WorkerFailed):
+        files = {name: context.worker().call(for_two_states, text, test.expects_z) for name, text in files.items()}
     return replace(design, files=files)
 
 

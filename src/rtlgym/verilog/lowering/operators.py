@@ -19,6 +19,10 @@ def inside_edits(source: Source) -> Iterator[Edit]:
     for node in find_all(source.root, K.InsideExpression):
         tests = [_matches(source, node.expr, member) for member in children(node.ranges.valueRanges)]
         yield source.rewrite(node, f"({' || '.join(tests)})")
+    yield from case_inside_edits(source)
+
+
+def case_inside_edits(source: Source) -> Iterator[Edit]:
     for case in find_all(source.root, K.CaseStatement):
         if case.matchesOrInside.valueText == "inside":
             yield from (source.rewrite(case.expr, "1'b1"), source.replace(case.matchesOrInside, ""))

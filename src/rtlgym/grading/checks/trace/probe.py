@@ -1,6 +1,6 @@
 """The probe, which stands between a stimulus and a design and writes the trace."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from rtlgym.grading.render import render
 from rtlgym.grading.simulators.simulation import Run, SideBySide, Test
@@ -18,17 +18,17 @@ def probe_test(
     roles: InputRoles,
     stimulus: Stimulus,
     parameters: Mapping[str, object] | None = None,
-    expects_z: bool = False,
+    floating: Collection[str] = (),
 ) -> Test:
-    """The test that writes the trace of `top` under `stimulus`."""
+    """The test that writes the trace of `top` under `stimulus`. The `floating` outputs should be z at times."""
     ports = {"top": top, "inputs": inputs, "outputs": outputs, "roles": roles, "parameters": parameters}
 
     def text(tops: Sequence[str]) -> str:
-        probe = render("checks/trace/probe.sv", **ports, tops=tops, skipped=stimulus.skipped, expects_z=expects_z)
+        probe = render("checks/trace/probe.sv", **ports, tops=tops, skipped=stimulus.skipped, floating=floating)
         return f"`timescale 1ps/1ps\n{stimulus.text}{probe}"
 
     several = SideBySide(text, *(sum(port.width for port in side) for side in (inputs, outputs)))
-    return Test(text(()), stimulus.tops, stimulus.files, [TRACE], expects_z=expects_z, side_by_side=several)
+    return Test(text(()), stimulus.tops, stimulus.files, [TRACE], expects_z=bool(floating), side_by_side=several)
 
 
 def trace_text(run: Run) -> bytes:

@@ -1,6 +1,6 @@
 """The reference's run under a stimulus: the test, the trace that answers must give, and their caps."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -107,13 +107,13 @@ class _Recorder:
         run = self._run(stimulus, REFERENCE_LIMITS)
         recorded = self._recorded(stimulus, run, run.written[TRACE])
         if run.simulator == self.context.simulator.name:
-            played_back = partial(_played_back_test, self.top, recorded.trace, recorded.test.expects_z)
+            played_back = partial(_played_back_test, self.top, recorded.trace)
             return replace(recorded, test=replace(recorded.test, for_two_states=played_back))
         run = self._run(stimulus := _played_back(recorded.trace), REFERENCE_LIMITS)
         return self._recorded(stimulus, run, trace_text(run))
 
     def _run(self, stimulus: Stimulus, limits: Limits) -> Run:
-        run = simulate(self.problem, [self.reference], self.context, self._test(stimulus, False), limits)
+        run = simulate(self.problem, [self.reference], self.context, self._test(stimulus), limits)
         if isinstance(run, Verdict):
             raise BrokenProblem(f"its reference does not run. {run.feedback}")
         return run
@@ -122,10 +122,10 @@ class _Recorder:
         trace = Trace.of(self.inputs, self.outputs, text, self.roles)
         if not trace.checks:
             raise BrokenProblem("its reference's outputs are always x, so there is nothing to compare")
-        return ReferenceRun(self._test(stimulus, expects_z=b"z" in text), trace, run.limits)
+        return ReferenceRun(self._test(stimulus, trace.floating_outputs()), trace, run.limits)
 
-    def _test(self, stimulus: Stimulus, expects_z: bool) -> Test:
-        return probe_test(self.top, self.inputs, self.outputs, self.roles, stimulus, self.trial.parameters, expects_z)
+    def _test(self, stimulus: Stimulus, floating: Collection[str] = ()) -> Test:
+        return probe_test(self.top, self.inputs, self.outputs, self.roles, stimulus, self.trial.parameters, floating)
 
 
 def _played_back(trace: Trace) -> Stimulus:
@@ -133,5 +133,7 @@ def _played_back(trace: Trace) -> Stimulus:
     return replayed(trace.inputs, trace.roles, rows)
 
 
-def _played_back_test(top: str, trace: Trace, expects_z: bool) -> Test:
-    return probe_test(top, trace.inputs, trace.outputs, trace.roles, _played_back(trace), expects_z=expects_z)
+def _played_back_test(top: str, trace: Trace) -> Test:
+    return probe_test(
+        top, trace.inputs, trace.outputs, trace.roles, _played_back(trace), floating=trace.floating_outputs()
+    )

@@ -68,6 +68,12 @@ class Trace:
         rows = [_by_port(bits, self.outputs) for bits in set(self._output_bits(self.text))]
         return {port.name for port in self.outputs if any(row[port.name].strip("x") for row in rows)}
 
+    def floating_outputs(self) -> set[str]:
+        """The outputs of which some bit is ever z."""
+        text = self.text
+        rows = [_by_port(bits, self.outputs) for bits in set(self._output_bits(text))] if b"z" in text else []
+        return {port.name for port in self.outputs if any("z" in row[port.name] for row in rows)}
+
     def compare(self, actual: bytes, start: int = 0) -> tuple[int, Mismatch | None]:
         """The checks from sample `start` on that `actual`, a trace of the same length, fails, and the first of them."""
         if _digest(actual) == self.digest:

@@ -1,7 +1,7 @@
 """A module at one setting of its parameters: its ports and channels, its inputs, and recordings of its reference."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -89,11 +89,11 @@ class Bench:
                 return replace(design, library=library)
         return design
 
-    def test(self, words: Sequence[int], rules: HandshakeRules | None = None, expects_z: bool = False) -> Test:
+    def test(self, words: Sequence[int], rules: HandshakeRules | None = None, floating: Collection[str] = ()) -> Test:
         """With `rules`, the stimulus follows the design's handshakes and keeps to the problem's limits."""
         stimulus = playing(words, self.inputs, self.roles, 0, self.problem.input_limits if rules else (), rules)
         top, parameters = (WRAPPER, {}) if self.flat.wrapper else (self.top, self.parameters)
-        return probe_test(top, self.inputs, self.outputs, self.roles, stimulus, parameters, expects_z)
+        return probe_test(top, self.inputs, self.outputs, self.roles, stimulus, parameters, floating)
 
     @property
     def rules(self) -> HandshakeRules:
@@ -126,7 +126,7 @@ class Bench:
         if fair and run.simulator == SimulatorName.ICARUS:
             text = self._without_starting_values(text, played)
         trace = Trace.of(self.inputs, self.outputs, text, self.roles)
-        return ReferenceRun(self.test(played, expects_z=b"z" in text), trace, run.limits)
+        return ReferenceRun(self.test(played, floating=trace.floating_outputs()), trace, run.limits)
 
     def _without_starting_values(self, text: bytes, played: list[int]) -> bytes:
         files = {name: self.context.parse(without_initial_state, code) for name, code in self.reference.files.items()}
