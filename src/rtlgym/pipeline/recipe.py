@@ -80,7 +80,8 @@ class Recipe:
         # An earlier run has no `split_seed`, and its stages' fingerprints guard their splits.
         defaults |= {f"{name}.split_seed": stage.split_seed for name, stage in self.stages.items()}
         more = {"also": [*self.also], "validation": bool(self.validation), "controls": self.controls}
-        return claim(folder, "recipe", stored | more | {"seeds": self.seeds}, tools, wait=wait, defaults=defaults)
+        free = [f"{name}.keep_checkpoints" for name in self.stages]
+        return claim(folder, "recipe", stored | more | {"seeds": self.seeds}, tools, free, wait, defaults)
 
 
 _Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]

@@ -89,7 +89,8 @@ def run_rounds(
         return score, run
 
     stored = {"model_name": model.name, **asdict(settings)}
-    with claim(folder, settings.kind, stored, grader.versions(), ("split_seed",), defaults=settings.defaults()) as run:
+    free = ("split_seed", "keep_checkpoints")
+    with claim(folder, settings.kind, stored, grader.versions(), free, defaults=settings.defaults()) as run:
         best, (best_score, best_run) = 0, validate(0, model)
         best_name, scores = model.name, [best_score]
         data: list[Problem] = []

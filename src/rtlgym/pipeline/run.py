@@ -74,6 +74,8 @@ class _RecipeRun:
         plan = self.checked.plans[name]
         if name in self.recipe.controls:
             plan = replace(plan, settings=replace(stage, steps=self._steps_of_control(name)))
+        if self.recipe.validation:  # Any checkpoint may be chosen, so the limit waits for the choice.
+            plan = replace(plan, settings=replace(plan.settings, keep_checkpoints=None))
         student = self._open(model, name)
         return run_stage(plan, student, folder, grader, open_teacher(stage, student))
 
@@ -81,19 +83,19 @@ class _RecipeRun:
         """The last checkpoint, or the last of those that are best on the validation problems; and facts about it."""
         checkpoints, settings = trained.kept_checkpoints(), self.recipe.validation
         facts: dict[str, Any] = {"cpu_seconds": round(seconds)} if (seconds := trained.cpu_seconds()) else {}
-        if settings and len(checkpoints) > 1:
-            judge, scores = self.grader.with_settings(settings.grader_settings()), {}
+        folders = {row["step"]: self.run.path / f"{name}.{row['step']}.validation" for row in trained.checkpoints}
+        # After a resume, some of those that were scored are gone.
+        scores = {step: summary["pass@1"] for step, folder in folders.items() if (summary := Run(folder).summary())}
+        if settings and (scores or len(checkpoints) > 1):
+            judge = self.grader.with_settings(settings.grader_settings())
             for checkpoint in checkpoints:
-                model, folder = (
-                    self._open(str(checkpoint.path), name),
-                    self.run.path / f"{name}.{checkpoint.step}.validation",
-                )
-                scores[checkpoint.step] = evaluate_policy(self.checked.validation, model, settings, folder, judge)[
-                    "pass@1"
-                ]
+                model, folder = self._open(str(checkpoint.path), name), folders[checkpoint.step]
+                summary = evaluate_policy(self.checked.validation, model, settings, folder, judge)
+                scores[checkpoint.step] = summary["pass@1"]
                 notice(f"{name}, step {checkpoint.step}: pass@1 {scores[checkpoint.step]:.1%} on validation")
             checkpoints.sort(key=lambda checkpoint: scores[checkpoint.step])
             facts |= {"validation": scores, "step": checkpoints[-1].step}
+            trained.limit_checkpoints(self.recipe.stages[name].keep_checkpoints, chosen=checkpoints[-1])
         return checkpoints[-1] if checkpoints else None, facts
 
     def score(self, stage: str, model_name: str) -> dict[str, Any]:

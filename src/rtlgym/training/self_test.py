@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from io import StringIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from rtlgym.errors import RtlgymError, SetupError
@@ -18,6 +17,7 @@ from rtlgym.grading.grader import Grader
 from rtlgym.policies.local import open_model
 from rtlgym.runs.folder import Run
 from rtlgym.tools.cores import tame_threads
+from rtlgym.tools.janitor import job_folder
 from rtlgym.tools.own_python import run_module
 from rtlgym.training.settings import DistillSettings, RlSettings, SftSettings, TrainSettings
 from rtlgym.training.stage import train
@@ -75,7 +75,7 @@ def check_training_paths(sandbox: str = "auto") -> Iterator[PathResult]:
 
     from rtlgym.training import toy
 
-    with TemporaryDirectory(prefix="rtlgym-") as scratch, Grader(sandbox=sandbox) as grader:
+    with job_folder() as scratch, Grader(sandbox=sandbox) as grader:
         model, problems = Path(scratch, "model"), Path(scratch, "problems.jsonl")
         with redirect_stderr(StringIO()):
             toy.write_model(model)

@@ -91,6 +91,7 @@ def run_stage(plan: Plan, model: Model, folder: Path, grader: Grader, teacher: M
             tools, defaults = grader.versions(), settings.defaults()
             stack.enter_context(claim(folder, settings.kind, stored, tools, free, defaults=defaults))
             run.rewind()
+            run.limit_checkpoints(settings.keep_checkpoints)
         processes.wait()
         checkpoint = run.last_checkpoint()
         done = checkpoint.step if checkpoint else 0
