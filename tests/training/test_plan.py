@@ -12,6 +12,7 @@ from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.pipeline.recipe import Recipe
 from rtlgym.pipeline.run import run_recipe
 from rtlgym.runs.folder import Run
+from rtlgym.runs.settings import fingerprint
 from rtlgym.training import plan
 from rtlgym.training.settings import RlSettings, SftSettings
 from rtlgym.training.stage import train
@@ -119,3 +120,37 @@ def test_the_rank_of_an_existing_adapter_is_recorded_with_a_notice(tiny_llama, d
     config["settings"]["lora_rank"] = 16  # As an earlier release recorded it.
     (run.path / "config.json").write_text(json.dumps(config))
     assert train(str(first.path), replace(settings, steps=2), run.path, grader).config()["settings"]["lora_rank"] == 2
+
+
+def test_a_reply_whose_thought_never_closes_is_not_imitated(tmp_path, grader, capsys):
+    replies = {"whole": f"<think>Invert.</think>{INVERTER}", "draft": f"<think>Perhaps {INVERTER}"}
+    rows = [
+        {"id": id, "prompt": f"{id} top(a,y)", "reference": INVERTER, "reply": text} for id, text in replies.items()
+    ]
+    path = tmp_path / "replies.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+    def planned(settings, **stored):
+        return plan.split_problems(plan.read_problems(settings), settings, grader, plan.read_replay(settings), stored)
+
+    sft = SftSettings(problems=str(path), test_size=0)
+    rl = planned(RlSettings(problems=str(path), replay=(str(path),), test_size=0))
+    assert [p.id for p in planned(sft).train] == [p.id for p in rl.replay.problems] == ["whole"]
+    assert "Left out 1 of 2" in capsys.readouterr().err
+    assert len(rl.train) == 2
+    assert planned(sft, **planned(sft).fingerprints()).train == planned(sft).train
+    assert len(planned(sft, problem_set=fingerprint(load_problems(str(path)))).train) == 2  # Of the first release.
+
+
+def test_a_schedule_that_is_passed_to_trl_fixes_the_length_of_a_run():
+    assert "steps" in SftSettings(problems="generated", trl=("max_grad_norm=1",)).free_on_resume
+    assert "steps" not in SftSettings(problems="generated", trl=("lr-scheduler-type=polynomial",)).free_on_resume
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [{"replay_coef": 0.5}, {"vllm_url": ""}, {"vllm": True, "vllm_url": "http://127.0.0.1", "vllm_memory": 0.5}],
+)
+def test_a_flag_that_would_do_nothing_is_refused(flags):
+    with pytest.raises(InputError, match=[*flags][-1].replace("_", "-")):
+        RlSettings(problems="generated", **flags)

@@ -9,6 +9,7 @@ from rtlgym.audit.usability import usable_for_training
 from rtlgym.episodes.prompts import reference_reply
 from rtlgym.errors import InputError
 from rtlgym.grading.grader import Grader
+from rtlgym.policies.reasoning import split_thought
 from rtlgym.problem import CheckKind, Problem
 from rtlgym.problems.contamination import drop_contaminated
 from rtlgym.problems.mixes import Mix, Source, parse_sources
@@ -115,6 +116,16 @@ def _with_references(problems: Sequence[Problem], source: str) -> list[Problem]:
     return solved
 
 
+def _with_finished_thoughts(source: Source) -> list[Problem]:
+    """A reply that was cut off in its reasoning would teach the model to stop without an answer."""
+    kept = [problem for problem in source.problems if split_thought(problem.reply or "")[1] is not None]
+    if not kept:
+        raise InputError(f"every reply in {source.name} opens <think> and never closes it, so none has an answer")
+    if left_out := len(source.problems) - len(kept):
+        notice(f"Left out {left_out} of {len(source.problems)} problems, whose replies never close their <think>.")
+    return kept
+
+
 def split_problems(
     mix: Mix, settings: TrainSettings, grader: Grader, replay: Mix | None = None, stored: Mapping[str, Any] = {}
 ) -> Plan:
@@ -161,6 +172,8 @@ def _split(mix: Mix, settings: TrainSettings, grader: Grader, audit: bool = True
     train, test = mix.map(train_side).map(apart_from_other_tests), mix.map(lambda source: tests[source.name])
     grader.prepare([*train.problems, *test.problems])
     train = train.map(lambda source: derive(source.problems, settings.tasks, grader, settings.seed))
+    if isinstance(settings, SftSettings) and audit and not first_release:
+        train = train.map(_with_finished_thoughts)
     if isinstance(settings, SftSettings) and settings.tasks:  # A task may have no answer where its problem had one.
         train = train.map(lambda source: _with_references(source.problems, source.name))
     elif settings.tasks and audit and not first_release:

@@ -125,7 +125,9 @@ class TrainSettings(Settings):
     @property
     def free_on_resume(self) -> tuple[str, ...]:
         """The settings that change no finished step. A fingerprint stands in for the problems and their split."""
-        length = ("steps", "epochs") if self.lr_schedule == "constant" and not 0 < self.warmup_steps < 1 else ()
+        passed = any(item.strip().replace("-", "_").startswith("lr_scheduler_type") for item in self.trl)
+        rate_depends_on_length = self.lr_schedule != "constant" or passed or 0 < self.warmup_steps < 1
+        length = () if rate_depends_on_length else ("steps", "epochs")
         problems = ("problems", "replay", "split_seed", "first_release_audit")
         logging = ("save_every", "keep_checkpoints", "eval_every", "max_error_share", "report_to")
         machine = ("server_timeout", "vllm", "vllm_url", "vllm_memory", "micro_batch_size", "cpu_bf16")
@@ -181,10 +183,15 @@ class RlSettings(Coefficients, TrainSettings):
         for name, needed in (
             ("overlong_buffer", "overlong_penalty"),
             ("replay_size", "replay"),
+            ("replay_coef", "replay"),
             ("vllm_memory", "vllm"),
         ):
-            if getattr(self, name) and not getattr(self, needed):
+            if getattr(self, name) != getattr(RlSettings, name) and not getattr(self, needed):
                 raise InputError(f"--{name} does nothing without --{needed}".replace("_", "-"))
+        if self.vllm_url == "":
+            raise InputError("--vllm-url is empty; give the server's address, or leave it out")
+        if self.vllm_url and self.vllm_memory:
+            raise InputError("--vllm-memory does nothing with --vllm-url, whose server sets its own memory")
         if self.agent and self.hints:
             raise InputError("--hints gives the start of an answer, which an --agent episode does not begin with")
         if self.backend == "tinker" and self.loss_fn == "gspo":
