@@ -91,8 +91,9 @@ def test_a_refused_key_stops_the_run_and_is_neither_shown_nor_stored(chat_server
     assert "sk-secret" not in str(refusal.value) + (tmp_path / "config.json").read_text()
 
 
-def test_a_reply_cut_off_in_its_reasoning_is_a_failure_and_not_missing(chat_server, score):
-    chat_server.answer = lambda prompt: completion(None, "length", reasoning_content=RIGHT)
+@pytest.mark.parametrize("finish", ["length", "model_length"])
+def test_a_reply_cut_off_in_its_reasoning_is_a_failure_and_not_missing(chat_server, score, finish):
+    chat_server.answer = lambda prompt: completion(None, finish, reasoning_content=RIGHT)
     summary = score(ids=("p0",))
     assert (summary["incomplete"], summary["failures"]) == (False, {"cut off": 1})
 

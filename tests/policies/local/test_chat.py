@@ -115,3 +115,10 @@ def test_a_system_prompt_is_rendered_or_refused_with_the_cause():
     assert "system\nBe brief." in chat_of("qwen3").decode(chat_of("qwen3").example(conversation, RIGHT)[0])
     with pytest.raises(InputError, match="leave --system-prompt out"):
         chat_of("gemma").prompt_tokens(conversation)
+
+
+@pytest.mark.parametrize("template", REASONING)
+def test_an_empty_thought_is_not_written_twice(template):
+    chat, ask = chat_of(template), (Turn("user", "Invert."),)
+    empty = chat.example(ask, f"<think>\n\n</think>\n\n{RIGHT}")
+    assert chat.decode(sum(empty, ())).count(chat.thought_end.strip()) == 1

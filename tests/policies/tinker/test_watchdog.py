@@ -1,5 +1,4 @@
 import threading
-import time
 
 import pytest
 
@@ -22,9 +21,3 @@ def test_silence_ends_the_wait_and_a_late_answer_ends_the_thread():
     answer.set()
     ended.wait()
     assert not written
-
-
-def test_our_own_slow_work_is_not_silence():
-    watchdog = Watchdog()
-    with watchdog.paused():
-        assert watchdog.run(lambda: time.sleep(0.1) or "done", 0.01) == "done"

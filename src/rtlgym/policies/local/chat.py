@@ -72,9 +72,10 @@ class ChatTemplate(ContextWindow):
         """The reply is not rendered as a finished turn, since many templates drop the reasoning from one."""
         thought, answer = split_thought(reply)
         thinking = prompt_of(conversation).thinking
-        if thinking is False:
+        closed = thought is not None and self.thoughts.is_closed_by(self._prompt(conversation))
+        if thinking is False or (closed and not thought):
             reply = answer or ""
-        elif thought and self.thoughts.is_closed_by(self._prompt(conversation)):
+        elif closed:
             _notice_thinking_is_on()
             conversation = tuple(replace(turn, thinking=True) for turn in conversation)
         tokens = self.encode(self.thoughts.write(self._prompt(conversation), reply) + self.thoughts.end)

@@ -11,6 +11,8 @@ from rtlgym.policies.reasoning import CLOSE, join_thought
 
 _FAILED = ("error", "abort", "content_filter", "insufficient_system_resource")
 """The finish reasons with which a server, and not its model, ends a reply."""
+_CUT_OFF = ("length", "model_length")
+"""Mistral gives the second at the end of the model's context."""
 
 
 class BadResponse(Exception):
@@ -69,9 +71,9 @@ def read_reply(body: bytes) -> Reply:
         for number, call in enumerate(message.tool_calls or ())
     )
     reasoning = (message.reasoning_content or message.reasoning or "").strip()
-    if not (text.strip() or reasoning or calls or finish == "length"):
+    if not (text.strip() or reasoning or calls or finish in _CUT_OFF):
         raise BadResponse("the reply was empty")
     if reasoning:
         text = join_thought(reasoning, text) + f"\n{CLOSE}" * bool(calls and not text.strip())
-    reason = StopReason.MAX_TOKENS if finish == "length" else StopReason.FINISHED
+    reason = StopReason.MAX_TOKENS if finish in _CUT_OFF else StopReason.FINISHED
     return Reply(text, reason, calls=calls, token_count=(completion.usage or _Usage()).completion_tokens or 0)

@@ -16,7 +16,7 @@ from rtlgym.progress import progress
 
 
 class TinkerModel:
-    """A `Policy` that the cookbook's loops can also train."""
+    """A `Policy` that the Tinker back end can also train."""
 
     def __init__(self, server: Server, weights: RemoteWeights, renderer_name: str | None, context_length: int) -> None:
         renderer_name, renderer = load_renderer(weights.base_model, renderer_name)

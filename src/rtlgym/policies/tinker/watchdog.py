@@ -2,9 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -15,26 +14,16 @@ class Stalled(Exception):
 
 
 class Watchdog:
-    """Times the server's silence. The watched thread says when it hears something, and when the wait is its own."""
+    """Times the server's silence. The watched thread says when it hears something."""
 
     def __init__(self) -> None:
-        self._last_heard, self._pauses, self._abandoned = time.monotonic(), 0, False
+        self._last_heard, self._abandoned = time.monotonic(), False
 
     def heard(self) -> None:
         """Also ends a thread that was given up on, so that a late answer writes nothing."""
         if self._abandoned:
             raise Stalled
         self._last_heard = time.monotonic()
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        self.heard()
-        self._pauses += 1
-        try:
-            yield
-        finally:
-            self._last_heard = time.monotonic()
-            self._pauses -= 1
 
     def run(self, work: Callable[[], T], timeout: float) -> T:
         """The result of `work`, or Stalled after `timeout` seconds of silence."""
@@ -49,7 +38,7 @@ class Watchdog:
         threading.Thread(target=settle, name="rtlgym-tinker", daemon=True).start()
         try:
             while wait([outcome], min(1.0, timeout)).not_done:
-                if not self._pauses and time.monotonic() - self._last_heard > timeout:
+                if time.monotonic() - self._last_heard > timeout:
                     raise Stalled
             return outcome.result()
         finally:
