@@ -14,6 +14,7 @@ from rtlgym.evaluation.models import open_policy
 from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.evaluation.table import make_table
 from rtlgym.evaluation.table_text import FORMATS
+from rtlgym.runs.folder import claim
 
 
 @pytest.fixture
@@ -66,3 +67,17 @@ def test_an_evaluation_of_format_1_has_its_row_under_the_name_given(tmp_path):
     old = shutil.copytree(Path(__file__).parents[1] / "runs" / "format-1-eval", tmp_path / "old")
     [cell] = make_table([f"Ours={old}"], [1]).cells
     assert (cell["model"], cell["protocol"], cell["tokens"]) == ("Ours", "rtlgym", None)
+
+
+@pytest.mark.parametrize("inside", ["", "seed-0/"])
+def test_a_recipes_folder_stands_for_the_evaluations_of_its_stages(scored, tmp_path, inside):
+    with claim(tmp_path / "runs", "recipe", {}, {}) as recipe:
+        recipe.rollouts.append([{"step": 1}])
+    for name in ("base.eval", "rl.20.validation", "rl.eval"):
+        scored(inside + name, name, [RIGHT], ids=("p0",))
+    assert [cell["model"] for cell in make_table([str(recipe.path)], [1]).cells] == ["base.eval", "rl.eval"]
+
+
+def test_an_empty_system_prompt_is_the_same_as_none(scored):
+    a, b = scored("a", "m", [RIGHT], ids=("p0",)), scored("b", "m", [RIGHT], ids=("p0",), system_prompt="")
+    assert not compare(a, b)["warnings"]

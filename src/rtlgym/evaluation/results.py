@@ -72,7 +72,7 @@ class Result:
             "token limit": settings["max_tokens"],
             "switch for thinking": settings["thinking"],
             "thinking budget": settings["thinking_budget"],
-            "system prompt": settings["system_prompt"],
+            "system prompt": settings["system_prompt"] or None,
             "prompt template": settings["prompt_template"],
             "--extra-body": settings["extra_body"] or None,
         }

@@ -25,7 +25,7 @@ class Table:
 
 
 def make_table(runs: Sequence[str], ks: Sequence[int]) -> Table:
-    """A run is an evaluation's folder or a folder of them, perhaps as `MODEL=FOLDER` to name its row."""
+    """A run is an evaluation's folder, a folder of them or a recipe's, perhaps as `MODEL=FOLDER` to name its row."""
     names = {folder: name for run in runs for name, folder in _evaluations(run)}
     results = [Result.read(folder) for folder in names]
     ks = list(dict.fromkeys(ks))
@@ -45,12 +45,15 @@ def make_table(runs: Sequence[str], ks: Sequence[int]) -> Table:
 def _evaluations(run: str) -> list[tuple[str, Path]]:
     name, _, path = ("", "", run) if Path(run).exists() or "=" not in run else run.partition("=")
     folder = Path(path)
-    if folder.name == "summary.json" or (folder / "rollouts.jsonl").exists():
-        return [(name, folder)]
-    inside = [Run(file.parent) for file in sorted(folder.glob("*/config.json"))]
-    return [(name, run.path) for run in inside if (run.config() or {}).get("kind", "").startswith("eval")] or [
-        (name, folder)
-    ]
+    if _kind(folder) == "recipe":  # Its validations only chose checkpoints. Each seed of a study has a folder.
+        inside = sorted([*folder.glob("*.eval"), *folder.glob("seed-*/*.eval")])
+    else:
+        inside = [] if _kind(folder) else sorted(folder.glob("*/"))
+    return [(name, path) for path in inside if _kind(path).startswith("eval")] or [(name, folder)]
+
+
+def _kind(folder: Path) -> str:
+    return (Run(folder).config() or {}).get("kind", "")
 
 
 def _figures(result: Result, ks: Sequence[int]) -> Cell:
