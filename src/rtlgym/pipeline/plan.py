@@ -57,7 +57,7 @@ def plan_recipe(recipe: Recipe, folder: Path, grader: Grader) -> RecipePlan:
     for name, stage in recipe.stages.items():
         if isinstance(stage, RoundsSettings):
             rounds[name] = choose_validation(stage, _trained(plans))
-            check_prompts(rounds[name], model, stage.max_tokens)
+            check_prompts(rounds[name], model, stage.max_tokens, stage.episode_settings)
         else:
             open_teacher(stage, model)
             judge, stored = grader.with_settings(stage.grader_settings()), Run(folder / name).stored_settings()

@@ -46,8 +46,8 @@ def run_study(recipe: Recipe, folder: Path, grader: Grader) -> Run:
             if seconds := fmean(Run(part.path / stage).cpu_seconds() for part in runs.values()):
                 summary[stage]["cpu_seconds"] = round(seconds)
         _stand_for_first_seed(recipe, run)
-        refresh(run, force=True)
         run.write_summary(summary)
+        refresh(run, force=True)
         return run
 
 
