@@ -17,7 +17,7 @@ _WORD = re.compile(r"(?<![\w$])(?<!\w')[A-Za-z_]\w*")
 def new_names(top: str, ports: Sequence[str], text: str, rng: SeededRandom) -> dict[str, str]:
     """New names for `top`, unless it is empty, and for `ports`. None is a word that `text` already has."""
     head, noun, tail = (one_of(vocabulary()[part], rng) for part in ("module_heads", "nouns", "module_tails"))
-    module = rng.pick(f"{head}_{top}", f"{noun}_{top}", f"{top}_{tail}", f"{top}{rng.between(2, 9)}")
+    module = rng.pick(f"{head}_{top}", f"{noun}_{top}", f"{top}_{tail}", f"{top}_v{rng.between(2, 9)}")
     camel = camel_case(module)
     names = {top: rng.pick(module, module, camel, camel[0].upper() + camel[1:])} if top else {}
     prefix, digit = one_of(vocabulary()["nouns"], rng)[: rng.pick(1, 2, 3, 6)], rng.between(0, 3)
