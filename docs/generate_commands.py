@@ -19,7 +19,7 @@ INTRODUCTION = """\
 `rtlgym COMMAND --help` prints the same text. A flag that several commands share is described under the first of them.
 With `--json`, standard output holds JSON Lines and nothing else. Bad input exits with status 2 and one message.
 
-`PROBLEMS` is [a benchmark](benchmarks.md), [a built-in source](families.md), or [your own files](your-data.md)."""
+`PROBLEMS` is [a benchmark](benchmarks.md), [a built-in source](training-data.md), or [your own files](your-data.md)."""
 
 
 def commands_under(group, name):
