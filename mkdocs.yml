@@ -40,7 +40,6 @@ nav:
       - rtllm.md
       - cvdp.md
       - training-data.md
-      - families.md
       - tasks.md
       - testbenches.md
       - report.md
