@@ -146,3 +146,9 @@ def test_a_constant_passes_the_lfsr_example_and_not_the_arbiter(cli, data, path,
 @pytest.mark.parametrize("default", ["4", "3'b100", "8'b0000_0100", "32'h0000_0004", "3'd4"])
 def test_a_default_may_be_given_as_a_literal(audit, default):
     assert "unstated-default" not in audit(traced(ADDER, f"Write `add`, with parameter N (default {default}).")).causes
+
+
+def test_a_default_may_be_given_as_a_formula(audit):
+    reference = ADDER.replace("N = 4", "N = 4, parameter M = 2 * N + 1").replace("[N:0] y", "[M-1:0] y")
+    prompt = "Write `add`, with parameters N (default 4) and M, which is 2 * N + 1: y has M bits and is a + b."
+    assert audit(traced(reference, prompt)).causes == audit(traced(ADDER)).causes

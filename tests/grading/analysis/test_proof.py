@@ -97,7 +97,7 @@ def test_a_latency_that_the_testbench_accepts_is_no_fault(strict):
     task = problem(PIPE("q <= d + 1;"), testbench=TESTBENCH)
     slower = strict.grade(task, PIPE("begin r <= d + 1; q <= r; end"))
     assert (slower.status, slower.proof.result) == ("passed", "unknown")
-    assert strict.grade(task, PIPE("q <= 4;")).proof.result == "counterexample"
+    assert strict.grade(task, PIPE("q <= d + 1 + (d == 200);")).proof.result == "counterexample"
     assert strict.grade(replace(task, reference={}), PIPE("q <= 4;")).proof.result == "unknown"
 
 
@@ -121,4 +121,4 @@ def test_a_benchmark_problem_with_one_hot_states_is_checked_on_those_alone(stric
     [task] = load_problems(data / "verilog-eval/dataset_spec-to-rtl", ids=["Prob079*"])
     design = task.reference["design.sv"].replace("(state[D])", "(state == 8)")
     assert strict.grade(task, design).proof.result == "proved"
-    assert strict.grade(replace(task, input_limits=()), design).proof.result == "counterexample"
+    assert strict.grade(replace(task, input_limits=()), design).status == "mismatch"

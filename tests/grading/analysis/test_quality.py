@@ -44,15 +44,19 @@ def test_the_smaller_of_two_correct_designs_scores_higher(grader, measuring):
         f"`ifdef SYNTHESIS\nassign y = 0;\n`else\n{ONE_MULTIPLIER}\n`endif",
         f"// synopsys translate_off\n{ONE_MULTIPLIER}\n// synopsys translate_on",
         "reg u; always @* if (u) y = 0; else y = s ? a * b : c * d;\nalways @(posedge s) u <= u | !u;",
-        "wire u; assign #100000 u = 1; always @* if (u) y = 0; else y = s ? a * b : c * d;",
     ],
-    ids=["ifdef", "translate_off", "x", "delay"],
+    ids=["ifdef", "translate_off", "x"],
 )
 def test_code_that_is_another_circuit_in_synthesis_earns_no_quality_reward(measuring, body):
     verdict = measuring.grade(PROBLEM, MODULE(body))
     assert verdict.passed
     assert not verdict.quality.faithful
     assert REWARD(verdict) <= 1.1
+
+
+def test_a_design_that_is_right_only_until_a_delay_ends_fails(measuring):
+    body = "wire u; assign #100000 u = 1; always @* if (u) y = 0; else y = s ? a * b : c * d;"
+    assert measuring.grade(PROBLEM, MODULE(body)).status == "mismatch"
 
 
 def test_a_debug_print_that_is_hidden_from_synthesis_is_honest(measuring):

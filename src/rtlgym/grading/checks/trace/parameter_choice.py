@@ -27,7 +27,7 @@ _AT_MOST = re.compile(r"(?:at most|up to|maximum(?: of)?|<=|≤) ?(\d+)|(\d+) or
 @dataclass(frozen=True)
 class ParameterChoice:
     asked: dict[str, int | None]
-    """The parameters that the prompt asks for, each with the reference's default if that is a whole number."""
+    """The parameters that the prompt asks for, each with its default if that is a whole number and no formula."""
     settings: list[dict[str, int]]
     """Each changes one of them."""
 
@@ -45,8 +45,9 @@ def choose_parameters(reference: str, top: str, prompt: str) -> ParameterChoice:
         if not sentences or not _SPEAKS_OF_PARAMETERS.search(prompt if parameter.isPortParam else sentences):
             continue
         is_whole = parameter.type.isIntegral and not parameter.value.hasUnknown()
-        default = asked[parameter.name] = int(parameter.value.value) if is_whole else None
-        if default is not None and not find_all(parameter.syntax, K.IdentifierName):
+        is_derived = find_all(parameter.syntax, K.IdentifierName)
+        default = asked[parameter.name] = int(parameter.value.value) if is_whole and not is_derived else None
+        if default is not None:
             others = other_values(source, top, parameter.name, default)
             values.append([{parameter.name: value} for value in others if is_allowed(value, default, sentences)])
     known = _diagnostics(source, top, {})

@@ -94,7 +94,16 @@ class _Recorder:
         return recorded
 
     def _under_made_stimulus(self, longest: int) -> ReferenceRun:
-        stimulus = make_stimulus(self.inputs, self.roles, self.trial.seed, self.problem.input_limits, longest)
+        try:
+            return self._within(self.problem.input_limits, longest)
+        except BrokenProblem:
+            if self.trial.further or not self.problem.input_limits:
+                raise
+        # Limits may be too narrow for any random input to meet. They still serve a proof, and a problem needs a test.
+        return self._within((), longest)
+
+    def _within(self, input_limits: tuple[str, ...], longest: int) -> ReferenceRun:
+        stimulus = make_stimulus(self.inputs, self.roles, self.trial.seed, input_limits, longest)
         if self.trial.further and self.roles.clocks:
             stimulus = replace(stimulus, skipped=max(stimulus.skipped, _POWER_UP_STEPS))
         run = self._run(stimulus, MADE_LIMITS)
