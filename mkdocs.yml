@@ -26,7 +26,6 @@ nav:
       - backends.md
       - recipes.md
       - your-data.md
-      - repositories.md
       - contamination.md
       - other-trainers.md
       - serve.md
@@ -41,7 +40,6 @@ nav:
       - cvdp.md
       - training-data.md
       - tasks.md
-      - testbenches.md
       - report.md
       - run-folder.md
       - sandbox.md
