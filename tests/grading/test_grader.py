@@ -119,10 +119,11 @@ def test_a_broken_reference_is_run_once(simulations):
 def killing(number, times):
     """Signals this process's simulators once they are well under way, as an out-of-memory killer would."""
     done, killed = threading.Event(), set()
+    warm_workers = set(psutil.Process().children(recursive=True))
 
     def kill():
         while len(killed) < times and not done.wait(0.01):
-            for child in psutil.Process().children(recursive=True):
+            for child in set(psutil.Process().children(recursive=True)) - warm_workers:
                 with suppress(psutil.Error):
                     if child.name() == "vvp" and child.pid not in killed and sum(child.cpu_times()[:2]) >= 0.03:
                         child.send_signal(number)

@@ -3,6 +3,7 @@
 import asyncio
 import pickle
 import threading
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -60,6 +61,9 @@ class Wrapped:
 
     def __init__(self, grader, grade):
         self.submit, self.grade = grader.submit, grade
+
+    def enqueue(self, problem, replies):
+        return [self.submit(partial(self.grade, problem, reply)) for reply in replies]
 
 
 def failing_on(text, grader):

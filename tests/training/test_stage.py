@@ -46,9 +46,10 @@ class Flaky:
     def __getattr__(self, name):
         return getattr(self._grader, name)
 
-    def grade(self, problem, reply):
+    def enqueue(self, problem, replies):
         failure = Verdict(Status.ERROR, Stage.EXTRACT, "the disk is full")
-        return self._grader.grade(problem, reply) if next(self._count) % self._nth else failure
+        futures = self._grader.enqueue(problem, replies)
+        return [future if next(self._count) % self._nth else self.submit(lambda: failure) for future in futures]
 
 
 @pytest.mark.parametrize(("model_type", "chat"), [("llama", True), ("gpt2", False)])
