@@ -24,7 +24,7 @@ def coverage_of(problem: Problem, design: Design, context: GradingContext) -> Co
         return Coverage(note=f"The problem does not run under Verilator: {error}")
     test, limits = found
     test = replace(test, writes=[_COUNTS], flags=("--coverage-line", "--coverage-toggle"))
-    run = simulate(problem, [design], verilator, test, limits)
+    run = simulate(problem, design, verilator, test, limits)
     if isinstance(run, Verdict):
         return Coverage(note=f"It does not run under Verilator. {run.feedback}")
     lines, toggles = _points(run.written[_COUNTS].decode(errors="replace"), design)

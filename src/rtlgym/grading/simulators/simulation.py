@@ -1,4 +1,4 @@
-"""Simulating designs under a test. Valid SystemVerilog that one simulator refuses goes to its fallback."""
+"""Simulating a design under a test. Valid SystemVerilog that one simulator refuses goes to its fallback."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -79,11 +79,8 @@ class Run:
         return Limits(cpu_seconds=3 + 10 * self.cpu_seconds + 3 * sum(map(len, self.written.values())) / MIB)
 
 
-def simulate(
-    problem: Problem, designs: Sequence[Design], context: GradingContext, test: Test, limits: Limits
-) -> Run | Verdict:
-    """Run `test` with all of `designs`, whose modules must differ in name. A verdict does not say which failed."""
-    design = _joined(designs)
+def simulate(problem: Problem, design: Design, context: GradingContext, test: Test, limits: Limits) -> Run | Verdict:
+    """The run of `design` under `test`, or the verdict on a design that did not compile or reach the test's end."""
     result = _run(problem, design, context, test, limits)
     if not isinstance(result, Run) and context.simulator.fallback and _is_gap(problem, design, context, test, result):
         fallback = context.with_simulator(context.simulator.fallback)
@@ -163,10 +160,3 @@ def _why_it_ended(outcome: Outcome) -> str:
     # Verilator ends the run at a failed concurrent assertion, and at logic that never settles.
     said = re.search(r"%Error: \S+ (.*)", outcome.output)
     return f"The simulation stopped: {said[1][:300]}" if said else "The simulator crashed."
-
-
-def _joined(designs: Sequence[Design]) -> Design:
-    """One design with the files of all, each but the first in a folder of its own."""
-    first, *others = designs
-    files = {f"{index}/{name}": text for index, other in enumerate(others, 1) for name, text in other.files.items()}
-    return replace(first, files=first.files | files)

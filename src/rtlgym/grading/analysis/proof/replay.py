@@ -64,7 +64,7 @@ def inputs_at(pair: DesignPair, step: int, free: int) -> dict[str, str]:
 
 
 def _trace(pair: DesignPair, side: Design, test: Test, context: GradingContext) -> bytes:
-    run = simulate(pair.problem, [side], context, test, UNTIMED_LIMITS)
+    run = simulate(pair.problem, side, context, test, UNTIMED_LIMITS)
     if isinstance(run, Verdict):
         raise Unknown(f"Yosys proposed a difference that could not be simulated. {run.feedback.rstrip('.')}")
     return trace_text(run)

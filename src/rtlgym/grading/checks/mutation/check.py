@@ -58,7 +58,7 @@ def _judge(problem: Problem, testbench: WrittenTestbench, context: GradingContex
     def run_on(design: Design, limits: Limits) -> Run | Verdict:
         # Among the design's files, the testbench is spared the simulator's gaps as a design is.
         both = replace(design, files={**design.files, TESTBENCH: text}, ports=None)
-        return simulate(replace(problem, top=None), [both], context, test, limits)
+        return simulate(replace(problem, top=None), both, context, test, limits)
 
     def report_on(design: Design, limits: Limits) -> Report | None:
         run = run_on(design, limits)

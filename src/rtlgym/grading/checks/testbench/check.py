@@ -53,7 +53,7 @@ class TestbenchCheck(DesignCheck):
     def waveform(self, problem: Problem, submission: Design, verdict: Verdict, context: GradingContext) -> bytes | None:
         test, limits = self.verilog_test(problem, context)
         dumping = replace(test, text=test.text + _DUMP, tops=(*test.tops, "rtlgym_dump"), writes=[WAVEFORM])
-        run = simulate(problem, [submission], context, replace(dumping, for_two_states=None), limits)
+        run = simulate(problem, submission, context, replace(dumping, for_two_states=None), limits)
         return None if isinstance(run, Verdict) else run.written[WAVEFORM] or None
 
 

@@ -24,7 +24,7 @@ def port_log(
     files = {name: context.parse(with_last_item, text, str(problem.top), logger) for name, text in design.files.items()}
     reference = reference_run(problem, context)
     run = simulate(
-        problem, [replace(design, files=files)], context, replace(reference.test, writes=[_LOG]), reference.limits
+        problem, replace(design, files=files), context, replace(reference.test, writes=[_LOG]), reference.limits
     )
     if isinstance(run, Verdict):
         return run

@@ -42,7 +42,7 @@ def _run_reference(problem: Problem, context: GradingContext, seed: int) -> Refe
     if not problem.reference or reference_design(problem, context).refusal:
         return untimed
     # A reference that fails is for the audit to report. The testbench still judges.
-    run = simulate(problem, [reference_design(problem, context)], context, untimed.test, REFERENCE_LIMITS)
+    run = simulate(problem, reference_design(problem, context), context, untimed.test, REFERENCE_LIMITS)
     if isinstance(run, Verdict) or (report := read_report(problem, run.written)).failed or not report.passed:
         return untimed
     time_cap = TIME_CAP_FACTOR * (report.time + 100) if report.ending in ("finish", "timeout") else None

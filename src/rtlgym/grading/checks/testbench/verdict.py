@@ -21,7 +21,7 @@ _UNKNOWN_TASK = re.compile(r"\A\./rtlgym_test\.sv:\d+: Error: System task/functi
 def testbench_verdict(problem: Problem, design: Design, context: GradingContext, reference: ReferenceRun) -> Verdict:
     if faults := port_faults(problem, design, context):
         return wrong_ports(problem, design, context, faults)
-    run = simulate(problem, [design], context, reference.test, reference.limits)
+    run = simulate(problem, design, context, reference.test, reference.limits)
     if isinstance(run, Verdict):
         if unknown := _UNKNOWN_TASK.search(run.messages):
             raise BrokenProblem(f"its testbench calls {unknown[1]}, which Icarus does not have")

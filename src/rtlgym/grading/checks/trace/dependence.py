@@ -41,7 +41,7 @@ def changed_samples(
     values = {"top": problem.top, "inputs": inputs, "outputs": outputs, "roles": roles, "parameters": parameters}
     probe = render("checks/trace/dependence.sv", **values, disturbed=copies, skipped=stimulus.skipped, enough=CLEARLY)
     test = Test(f"`timescale 1ps/1ps\n{stimulus.text}{probe}", stimulus.tops, stimulus.files, [_COUNTS])
-    run = simulate(problem, [Trial(further=True).subject(design)], context, test, MADE_LIMITS)
+    run = simulate(problem, Trial(further=True).subject(design), context, test, MADE_LIMITS)
     if isinstance(run, Verdict):
         return run
     # With no x, copies can differ by their starting values alone, but not in the rerun where those are all zero.

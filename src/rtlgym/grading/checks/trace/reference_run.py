@@ -122,7 +122,7 @@ class _Recorder:
         return self._recorded(stimulus, run, trace_text(run))
 
     def _run(self, stimulus: Stimulus, limits: Limits) -> Run:
-        run = simulate(self.problem, [self.reference], self.context, self._test(stimulus), limits)
+        run = simulate(self.problem, self.reference, self.context, self._test(stimulus), limits)
         if isinstance(run, Verdict):
             raise BrokenProblem(f"its reference does not run. {run.feedback}")
         return run

@@ -46,7 +46,7 @@ def run_probe(
     """As `simulate`, for a test that writes a trace. `expected` is needed if its stimulus could read the outputs."""
     member = _members(context.group).get(_key(design)) if context.group else None
     if member is None or context.group is None or test.side_by_side is None or not context.simulator.four_state:
-        return simulate(problem, [design], context, test, limits)
+        return simulate(problem, design, context, test, limits)
     key = (test.text, *test.reads.values())
     if key not in member.traces:
         # Those that have behaved like this design so far will meet the same tests.
@@ -59,7 +59,7 @@ def run_probe(
             other.traces[key] = traces.get(other)
     if (trace := member.traces.get(key)) is not None:
         return Run({TRACE: trace}, 0, context.simulator.name)
-    run = simulate(problem, [design], context, test, limits)
+    run = simulate(problem, design, context, test, limits)
     if isinstance(run, Run) and run.simulator == context.simulator.name:
         member.traces[key] = run.written[TRACE]
     return run

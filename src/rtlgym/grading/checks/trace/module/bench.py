@@ -104,7 +104,7 @@ class Bench:
 
     def run(self, test: Test, steps: int, design: Design | None = None) -> Run:
         """Of the reference, or of a `design` that we made from it."""
-        run = simulate(self.problem, [self.subject(design or self.reference)], self.context, test, MADE_LIMITS)
+        run = simulate(self.problem, self.subject(design or self.reference), self.context, test, MADE_LIMITS)
         if isinstance(run, Verdict):
             raise BrokenProblem(f"its reference does not run. {run.feedback}")
         if len(trace_text(run)) != steps * self.sample_bits:
@@ -133,7 +133,7 @@ class Bench:
         if files == self.reference.files or not self.roles.resets:
             return text
         test, design = self.test(played), self.subject(replace(self.reference, files=files))
-        run = simulate(self.problem, [design], self.context, test, MADE_LIMITS)
+        run = simulate(self.problem, design, self.context, test, MADE_LIMITS)
         if isinstance(run, Verdict) or len(other := trace_text(run)) != len(text):
             return text
         both, output_bits = merged(text, other), len(played) * (self.sample_bits - self.input_bits)

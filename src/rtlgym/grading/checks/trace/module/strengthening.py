@@ -92,7 +92,7 @@ class _Search:
     def first_difference(self, mutant: Design, expected: ReferenceRun, budget: Budget) -> int | None:
         bench = self.bench
         budget.spend(bench, expected.trace.size // bench.sample_bits)
-        run = simulate(bench.problem, [bench.subject(mutant)], bench.context, expected.test, expected.limits)
+        run = simulate(bench.problem, bench.subject(mutant), bench.context, expected.test, expected.limits)
         if isinstance(run, Verdict) or len(text := trace_text(run)) != expected.trace.size:
             return 0
         mismatch = expected.trace.compare(text)[1]
