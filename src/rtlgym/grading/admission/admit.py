@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from rtlgym.formats.replies import Block, code_blocks
 from rtlgym.grading.admission.assemble import assemble
-from rtlgym.grading.admission.design import Code, Design, refused
+from rtlgym.grading.admission.design import NO_MODULE, Code, Design, refused
 from rtlgym.grading.admission.mute import mute
 from rtlgym.grading.admission.rules import VisibleNames, first_fault
 from rtlgym.grading.admission.scope import AdmissionScope, module_directions, shared_names
@@ -21,9 +21,7 @@ from rtlgym.verilog.syntax import Source, lex
 def admit(code: Code, scope: AdmissionScope) -> Design:
     assembly = assemble(blocks_of(code), scope)
     if assembly is None:
-        return refused(
-            Status.NO_CODE, Stage.EXTRACT, "The reply holds no Verilog module. Put one in a ```verilog fence."
-        )
+        return Design(refusal=NO_MODULE)
     if assembly.error:
         design = refused(Status.COMPILE_ERROR, Stage.SYNTAX, f"Syntax error, {assembly.error}")
     else:

@@ -9,6 +9,8 @@ from rtlgym.verilog.ports import Port
 Code = str | Mapping[str, str]
 """A reply, or files by name."""
 
+NO_MODULE = Verdict(Status.NO_CODE, Stage.EXTRACT, "The reply holds no Verilog module. Put one in a ```verilog fence.")
+
 
 @dataclass(frozen=True)
 class Submission:
@@ -40,3 +42,8 @@ class Design(Submission):
 
 def refused(status: Status, stage: Stage, feedback: str) -> Design:
     return Design(refusal=Verdict(status, stage, feedback))
+
+
+def unreadable(error: Exception) -> Verdict:
+    """The refusal of code that crashed the parser, or took it past a cap."""
+    return Verdict(Status.RESOURCE_LIMIT, Stage.SYNTAX, f"The code could not be read: {error}.")

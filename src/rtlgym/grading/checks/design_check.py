@@ -3,16 +3,15 @@
 from collections.abc import Callable
 
 from rtlgym.grading.admission.admit import admit
-from rtlgym.grading.admission.design import Code, Design, refused
+from rtlgym.grading.admission.design import Code, Design, unreadable
 from rtlgym.grading.admission.scope import AdmissionScope, admission_scope
 from rtlgym.grading.admission.synthesis_view import admit_for_synthesis
 from rtlgym.grading.checks import Check, check_of
-from rtlgym.grading.context import GradingContext
+from rtlgym.grading.context import BrokenProblem, GradingContext
 from rtlgym.grading.simulators.simulation import Test
 from rtlgym.problem import Problem
 from rtlgym.tools.limits import Limits
 from rtlgym.tools.worker import WorkerFailed
-from rtlgym.verdict import Stage, Status
 
 
 class DesignCheck(Check[Design]):
@@ -41,7 +40,7 @@ class DesignCheck(Check[Design]):
         try:
             return context.worker().call(function, code if isinstance(code, str) else dict(code), scope)
         except WorkerFailed as error:
-            return refused(Status.RESOURCE_LIMIT, Stage.SYNTAX, f"The code could not be read: {error}.")
+            return Design(refusal=unreadable(error))
 
 
 def design_check(problem: Problem) -> DesignCheck:
@@ -58,3 +57,11 @@ def admit_design(problem: Problem, code: Code, context: GradingContext) -> Desig
 def reference_design(problem: Problem, context: GradingContext) -> Design:
     """The problem's reference, admitted like any answer. It may have a refusal."""
     return context.cached(problem, "reference", lambda: admit_design(problem, problem.reference, context))
+
+
+def admitted_reference(problem: Problem, context: GradingContext) -> Design:
+    """As `reference_design`, for a test that is made from the reference and so cannot do without it."""
+    reference = reference_design(problem, context)
+    if reference.refusal:
+        raise BrokenProblem(f"its reference is refused. {reference.refusal.feedback}")
+    return reference

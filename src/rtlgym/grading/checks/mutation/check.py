@@ -7,16 +7,17 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from rtlgym.grading.admission.design import Code, Design
+from rtlgym.grading.admission.design import Code, Design, unreadable
 from rtlgym.grading.admission.scope import admission_scope
 from rtlgym.grading.checks import Check
 from rtlgym.grading.checks.design_check import reference_design
-from rtlgym.grading.checks.mutation.admission import WrittenTestbench, admit_testbench, refused
+from rtlgym.grading.checks.mutation.admission import WrittenTestbench, admit_testbench
 from rtlgym.grading.checks.mutation.designs import design_problem, hidden_designs
 from rtlgym.grading.checks.testbench.lines import new_errors
 from rtlgym.grading.checks.testbench.report import Report, read_report, written_files
 from rtlgym.grading.context import GradingContext
 from rtlgym.grading.render import render
+from rtlgym.grading.simulators.compilation import MESSAGE_CHARS
 from rtlgym.grading.simulators.simulation import Run, Test, simulate
 from rtlgym.problem import TESTBENCH, Problem
 from rtlgym.tools.limits import Limits
@@ -36,7 +37,7 @@ class MutationCheck(Check[WrittenTestbench]):
         try:
             return context.worker().call(admit_testbench, code if isinstance(code, str) else dict(code), scope)
         except WorkerFailed as error:
-            return refused(Status.RESOURCE_LIMIT, Stage.SYNTAX, f"The code could not be read: {error}.")
+            return WrittenTestbench(refusal=unreadable(error))
 
     def judge(self, problem: Problem, submission: WrittenTestbench, context: GradingContext, seed: int = 0) -> Verdict:
         """`seed` shifts the simulator's random numbers, alike in all runs."""
@@ -68,7 +69,7 @@ def _judge(problem: Problem, testbench: WrittenTestbench, context: GradingContex
     if isinstance(run, Verdict):
         return _did_not_run(run, testbench)
     report = read_report(_NATIVE, run.written)
-    verdict = Verdict(Status.MISMATCH, Stage.TEST, "", messages=report.output[-2000:], simulator=run.simulator)
+    verdict = Verdict(Status.MISMATCH, Stage.TEST, "", messages=report.output[-MESSAGE_CHARS:], simulator=run.simulator)
     if not _accepts(report):
         return replace(verdict, feedback=_why_not_accepted(report))
     for rewrite in designs.rewrites:

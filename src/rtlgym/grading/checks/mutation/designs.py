@@ -12,7 +12,7 @@ from rtlgym.grading.admission.design import Design
 from rtlgym.grading.admission.flat_reference import flat_reference
 from rtlgym.grading.analysis.proof import prove
 from rtlgym.grading.checks import check_of
-from rtlgym.grading.checks.design_check import admit_design, reference_design
+from rtlgym.grading.checks.design_check import admit_design, admitted_reference, reference_design
 from rtlgym.grading.checks.mutation.bug_kinds import bug_kind
 from rtlgym.grading.checks.mutation.candidates import candidates
 from rtlgym.grading.checks.mutation.hiding import hidden
@@ -58,9 +58,7 @@ def hidden_designs(problem: Problem, context: GradingContext) -> HiddenDesigns:
 
 def _make(task: Problem, context: GradingContext) -> HiddenDesigns:
     problem = design_problem(task)
-    reference = reference_design(problem, context)
-    if reference.refusal:
-        raise BrokenProblem(f"its reference is refused. {reference.refusal.feedback}")
+    reference = admitted_reference(problem, context)
     if reference.ports is None:
         raise BrokenProblem(f"its reference has no module {problem.top}")
     if not (verdict := _judge(problem, reference, context)).passed:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rtlgym.errors import InputError
-from rtlgym.grading.admission.design import Code, Submission
+from rtlgym.grading.admission.design import Code, Submission, unreadable
 from rtlgym.grading.checks import Check, check_of
 from rtlgym.grading.checks.official import cvdp_rule
 from rtlgym.grading.checks.official.icarus_rules import ICARUS_RULES
@@ -29,8 +29,7 @@ class OfficialCheck(Check[Submission]):
         try:
             return context.worker().call(reply_files, code, problem.targets, problem.top, problem.header)
         except WorkerFailed as error:
-            feedback = f"The code could not be read: {error}."
-            return Submission(refusal=Verdict(Status.RESOURCE_LIMIT, Stage.SYNTAX, feedback))
+            return Submission(refusal=unreadable(error))
 
     def judge(self, problem: Problem, submission: Submission, context: GradingContext, seed: int = 0) -> Verdict:
         assert problem.official is not None

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from rtlgym.grading.context import GradingContext
 from rtlgym.grading.simulators import Build
+from rtlgym.grading.simulators.compilation import MESSAGE_CHARS
 from rtlgym.grading.simulators.icarus import SIMULATOR as ICARUS
 from rtlgym.tools.limits import Limits
 from rtlgym.verdict import Stage, Status, Verdict
 
 _ANSWER = "answer.sv"
-_MESSAGE_CHARS = 2000
 _VERILOG_EVAL_FLAGS = ("-Wall", "-Winfloop", "-Wno-timescale", "-stb")
 _V2_FAILURES = (
     *("error", "TIMEOUT", "is declared here as wire", "Unknown module type", "Unable to bind wire/reg"),
@@ -41,9 +41,9 @@ class IcarusRule:
             return Verdict(Status.RESOURCE_LIMIT, stage, f"The test passed its cap of {last.exceeded}.")
         if not compiled.ok:
             feedback = f"The design does not compile with the testbench:\n{_first_error(compiled.output)}"
-            return Verdict(Status.COMPILE_ERROR, stage, feedback, messages=compiled.output[:_MESSAGE_CHARS])
+            return Verdict(Status.COMPILE_ERROR, stage, feedback, messages=compiled.output[:MESSAGE_CHARS])
         if fault := self.fault(compiled.output, last.output):
-            messages = (compiled.output + last.output)[-_MESSAGE_CHARS:]
+            messages = (compiled.output + last.output)[-MESSAGE_CHARS:]
             return Verdict(Status.MISMATCH, stage, fault, checks_total=1, messages=messages)
         return Verdict(Status.PASSED, stage, "The benchmark's own rule passes it.", checks_passed=1, checks_total=1)
 

@@ -6,19 +6,18 @@ This reads untrusted text, so it runs in a sandboxed worker.
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from rtlgym.formats.replies import Block, code_blocks, has_code, names_file
-from rtlgym.grading.admission.design import Code, Submission
-from rtlgym.verdict import Stage, Status, Verdict
+from rtlgym.formats.replies import Block, has_code, names_file
+from rtlgym.grading.admission.admit import blocks_of
+from rtlgym.grading.admission.design import NO_MODULE, Code, Submission
 from rtlgym.verilog.names import unit_spans
 from rtlgym.verilog.syntax import Source
 
 
 def reply_files(code: Code, targets: tuple[str, ...], top: str | None, header: str | None) -> Submission:
     """A target that the reply does not write is left out."""
-    blocks = code_blocks(code) if isinstance(code, str) else [Block(text, caption=name) for name, text in code.items()]
+    blocks = blocks_of(code)
     if not any(has_code(block.text) for block in blocks):
-        feedback = "The reply holds no Verilog module. Put one in a ```verilog fence."
-        return Submission(refusal=Verdict(Status.NO_CODE, Stage.EXTRACT, feedback))
+        return Submission(refusal=NO_MODULE)
     files = {targets[0]: _one_file(blocks, top, header)} if len(targets) == 1 else _by_target(blocks, targets)
     return Submission(files, well_formed=blocks[-1].closed)
 

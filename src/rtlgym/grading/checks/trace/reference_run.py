@@ -6,7 +6,7 @@ from functools import partial
 
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.admission.mute import without_endings
-from rtlgym.grading.checks.design_check import reference_design
+from rtlgym.grading.checks.design_check import admitted_reference, reference_design
 from rtlgym.grading.checks.trace.probe import TRACE, probe_test, trace_text
 from rtlgym.grading.checks.trace.samples import Trace
 from rtlgym.grading.context import BrokenProblem, GradingContext
@@ -64,9 +64,7 @@ def reference_roles(problem: Problem, context: GradingContext) -> InputRoles:
 
 class _Recorder:
     def __init__(self, problem: Problem, trial: Trial, context: GradingContext) -> None:
-        reference = reference_design(problem, context)
-        if reference.refusal:
-            raise BrokenProblem(f"its reference is refused. {reference.refusal.feedback}")
+        reference = admitted_reference(problem, context)
         if problem.top is None or reference.ports is None:
             raise BrokenProblem(f"its reference has no module {problem.top}")
         ports: tuple[Port, ...] = reference.ports

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.admission.mute import without_endings
-from rtlgym.grading.checks.design_check import reference_design
+from rtlgym.grading.checks.design_check import admitted_reference
 from rtlgym.grading.checks.trace.module.masks import masked, merged, rows_of
 from rtlgym.grading.checks.trace.probe import probe_test, trace_text
 from rtlgym.grading.checks.trace.reference_run import MADE_LIMITS, ReferenceRun, reference_roles
@@ -37,10 +37,7 @@ class Bench:
     def __init__(self, problem: Problem, context: GradingContext, parameters: Mapping[str, int]) -> None:
         self.problem, self.context = problem, context.with_simulator(SimulatorName.ICARUS)
         self.parameters, self.top = dict(parameters), str(problem.top)
-        self.reference = reference_design(problem, self.context)
-        if self.reference.refusal:
-            raise BrokenProblem(f"its reference is refused. {self.reference.refusal.feedback}")
-        self.reference = self._pruned(self.reference)
+        self.reference = self._pruned(admitted_reference(problem, self.context))
         self.flat = context.parse(flat_ports, self.reference.text, self.top, self.parameters)
         self.outputs = [port for port in self.flat.ports if port.direction == "output"]
         if self.flat.fault or not self.outputs:
