@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from rtlgym.formats.cvdp_harness import read_harness
 from rtlgym.problem import Problem
-from rtlgym.verilog.names import unit_spans
+from rtlgym.verilog.names import unit_names
 
 
 def harness_stub(problem: Problem) -> dict[str, str]:
@@ -15,7 +15,7 @@ def harness_stub(problem: Problem) -> dict[str, str]:
     tops = {service.env.get("TOPLEVEL", "") for service in read_harness(problem.hidden).services} - {""}
     for top in sorted(tops):
         sources = [text for name, text in {**problem.context, **files}.items() if name.endswith((".v", ".sv"))]
-        if not any(name == top for text in sources for name, _, _ in unit_spans(text)):
+        if not any(top in unit_names(text) for text in sources):
             home = next((name for name in files if PurePosixPath(name).stem == top), (empty or list(files))[0])
             files[home] += "\n" + _stub(problem, top)
     for name in empty:

@@ -25,7 +25,7 @@ from rtlgym.grading.stubs import stub_files
 from rtlgym.problem import TESTBENCH, CheckKind, Problem
 from rtlgym.verdict import Stage, Status, Verdict
 from rtlgym.verilog.mutants import mutants, without_initial_state
-from rtlgym.verilog.names import unit_spans
+from rtlgym.verilog.names import unit_names
 
 _WEAK_SHARE = 0.5
 _HAS_A_CLOCK = re.compile(r"posedge|negedge|clk|clock", re.IGNORECASE)
@@ -35,7 +35,7 @@ def _with_top(problem: Problem, context: GradingContext) -> Problem:
     """With no reference, the module to write is the one that the testbench lacks."""
     if problem.top or problem.check is not CheckKind.TESTBENCH:
         return problem
-    supplied = {name for text in problem.context.values() for name, _, _ in unit_spans(text)}
+    supplied = {name for text in problem.context.values() for name in unit_names(text)}
     modules = {dut.module for dut in dut_instances(problem, context)} - supplied
     return replace(problem, top=modules.pop()) if len(modules) == 1 else problem
 

@@ -11,7 +11,7 @@ from rtlgym.errors import InputError
 from rtlgym.formats.files import read_text
 from rtlgym.module_test import ModuleTest
 from rtlgym.problem import CheckKind, Problem
-from rtlgym.verilog.names import rename, unit_spans
+from rtlgym.verilog.names import rename, unit_names
 
 _PROMPT = (
     "The design in {file} is correct. Optimise it: make its area after synthesis as small as you can, and then its "
@@ -63,6 +63,6 @@ def _source(folder: Path) -> Path | None:
 
 def _text(file: Path) -> str:
     text = read_text(file)
-    if not any(name == file.stem for name, _, _ in unit_spans(text)):
+    if file.stem not in unit_names(text):
         raise InputError(f"{file}: an RTL-OPT file must define the module {file.stem}")
     return text

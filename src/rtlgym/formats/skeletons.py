@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from rtlgym.verilog.syntax import lex
+from rtlgym.verilog.syntax import lex, token_texts
 
 _COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"[^"\n]*"', re.DOTALL)
 _PLACEHOLDER = re.compile(r"\.\.\.|\u2026|=\s*\?+\s*;|(?:^|=)[ \t]*<[A-Za-z_][\w ]*>[ \t]*(?:;|$)", re.MULTILINE)
@@ -17,7 +17,7 @@ def is_skeleton(text: str, earlier: str = "") -> bool:
     """It has a placeholder, or no logic at all, or is the earlier version with a comment in place of a part."""
     if _PLACEHOLDER.search(_COMMENT_OR_STRING.sub("0", text)) or _COMMENTED_VALUE.search(text):
         return True
-    words = [word for _, word, _ in lex(text)]
+    words = token_texts(text)
     if text.startswith("module") and ";" in words and not _has_logic(words[words.index(";") :]):
         return True
     remaining = (word for _, word, _ in lex(earlier))

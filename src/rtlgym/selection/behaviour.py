@@ -15,7 +15,7 @@ from rtlgym.tools.limits import Limits
 from rtlgym.tools.worker import WorkerFailed
 from rtlgym.verdict import Verdict
 from rtlgym.verilog.clocks import InputRoles, find_roles
-from rtlgym.verilog.ports import Port
+from rtlgym.verilog.ports import Port, inputs_and_outputs
 
 _LIMITS = Limits(cpu_seconds=5)
 _MOST_PORT_BITS = 16_384
@@ -64,7 +64,7 @@ def behaviours(answers: Sequence[Answer], context: GradingContext) -> list[Behav
 
 
 def trace_of(answer: Answer, roles: InputRoles, stimulus: Stimulus, context: GradingContext) -> Trace | None:
-    inputs, outputs = ([port for port in answer.ports if port.direction == way] for way in ("input", "output"))
+    inputs, outputs = inputs_and_outputs(answer.ports)
     test = probe_test(str(answer.problem.top), inputs, outputs, roles, stimulus)
     run = run_probe(answer.problem, answer.design, context, test, _LIMITS)
     return None if isinstance(run, Verdict) else Trace.of(inputs, outputs, trace_text(run), roles)

@@ -6,7 +6,7 @@ from rtlgym.grading.admission.scope import AdmissionScope
 from rtlgym.problem import DESIGN
 from rtlgym.verilog.flatten import flatten, join
 from rtlgym.verilog.outline import outline
-from rtlgym.verilog.syntax import lex
+from rtlgym.verilog.syntax import token_texts
 
 
 def design_file(reply: str, scope: AdmissionScope) -> str:
@@ -21,9 +21,5 @@ def design_file(reply: str, scope: AdmissionScope) -> str:
             pieces.append(block.text if names <= modules else outline(block.text).only(modules))
             modules -= names
     written = "\n\n".join(piece.strip() for piece in reversed(pieces))
-    is_same = _words(join(flatten(written).items)) == _words(checked)
+    is_same = token_texts(join(flatten(written).items)) == token_texts(checked)
     return f"{written if is_same else checked.strip()}\n"
-
-
-def _words(text: str) -> list[str]:
-    return [word for _, word, _ in lex(text)]

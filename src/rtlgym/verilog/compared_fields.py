@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import pyslang
 from pyslang import LiteralBase
 from pyslang.ast import BinaryOperator as Op
-from pyslang.ast import EvalContext, ExpressionKind, StatementKind, SymbolKind
+from pyslang.ast import ExpressionKind, StatementKind, SymbolKind
 
-from rtlgym.verilog.elaboration import elaborate
+from rtlgym.verilog.elaboration import constant_of, elaborate
 from rtlgym.verilog.syntax import Source, find_all
 
 _EQUALITIES = (Op.Equality, Op.Inequality, Op.CaseEquality, Op.CaseInequality, Op.WildcardEquality)
@@ -60,17 +59,6 @@ def find_targets(text: str, top: str, parameters: Mapping[str, int]) -> Targets:
         for signal, fields in sorted(found.items())
     )
     return Targets(tuple(signals), max(map(_entries, find_all(root, SymbolKind.Variable)), default=0))
-
-
-def constant_of(expression: Any, root: Any) -> Any:
-    """Its value as an `SVInt`, or None if it has none before the design runs."""
-    value = None if expression.bad else expression.eval(EvalContext(root)).value
-    return value if isinstance(value, pyslang.SVInt) else None
-
-
-def truth_of(condition: Any, root: Any) -> bool | None:
-    value = constant_of(condition, root)
-    return None if value is None or value.hasUnknown else int(value) != 0
 
 
 def _comparisons(root: Any) -> Iterator[tuple[Any, Any, tuple[int, ...]]]:

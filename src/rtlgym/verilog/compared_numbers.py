@@ -2,7 +2,7 @@
 
 from pyslang.syntax import SyntaxKind as K
 
-from rtlgym.verilog.syntax import Source, find_all
+from rtlgym.verilog.syntax import Source, find_all, integer_literals
 
 _EQUALITIES = (K.EqualityExpression, K.InequalityExpression, K.CaseEqualityExpression, K.CaseInequalityExpression)
 _HOLDERS = (K.AssignmentExpression, K.EqualsValueClause, K.OrderedArgument)
@@ -12,7 +12,5 @@ def compared_numbers(text: str) -> list[int]:
     """The literals that `text` compares with, and then those that it stores or passes on, the last first."""
     source, numbers = Source(text), []
     for node in find_all(source.root, *_EQUALITIES)[::-1] + find_all(source.root, *_HOLDERS)[::-1]:
-        values = [vector.value.value for vector in find_all(node, K.IntegerVectorExpression)]
-        values += [plain.literal.value for plain in find_all(node, K.IntegerLiteralExpression)]
-        numbers += [abs(int(value)) for value in values if not value.hasUnknown]
+        numbers += [abs(int(value)) for value in integer_literals(node) if not value.hasUnknown]
     return list(dict.fromkeys(numbers))

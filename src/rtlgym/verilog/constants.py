@@ -9,7 +9,7 @@ from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
 from rtlgym.verilog.elaboration import elaborate
-from rtlgym.verilog.syntax import Node, Source, find_all
+from rtlgym.verilog.syntax import Node, Source, find_all, integer_literals, nearest
 
 _COMPARISONS = (
     *(K.EqualityExpression, K.InequalityExpression, K.LessThanExpression, K.LessThanEqualExpression),
@@ -56,15 +56,12 @@ class Numbers:
         """`n + 1` or `n--`, but not in a width, an index or the head of a loop."""
         if _name(_first(node)) in ("", *self._parameters) or (hasattr(node, "right") and self._in(node.right) != {1}):
             return False
-        while node is not None and node.kind not in (K.ExpressionStatement, K.ContinuousAssign, K.ElementSelect):
-            node = node.parent
-        return node is not None and node.kind != K.ElementSelect
+        home = nearest(node, K.ExpressionStatement, K.ContinuousAssign, K.ElementSelect)
+        return home is not None and home.kind != K.ElementSelect
 
     def _in(self, node: Node) -> set[int]:
-        literals = [vector.value.value for vector in find_all(node, K.IntegerVectorExpression)]
-        literals += [plain.literal.value for plain in find_all(node, K.IntegerLiteralExpression)]
         named = (self._parameters.get(token.valueText, ()) for token in find_all(node, TokenKind.Identifier))
-        return {number for group in (*map(_plain, literals), *named) for number in group}
+        return {number for group in (*map(_plain, integer_literals(node)), *named) for number in group}
 
 
 def _first(step: Node) -> Node:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pyslang
 from pyslang.analysis import AnalysisManager
-from pyslang.ast import Compilation, CompilationFlags, CompilationOptions
+from pyslang.ast import Compilation, CompilationFlags, CompilationOptions, EvalContext
 
 from rtlgym.verilog.syntax import Source
 
@@ -41,6 +41,17 @@ def elaborate(
     compilation = Compilation(pyslang.Bag([options]))
     compilation.addSyntaxTree(source.tree)
     return compilation
+
+
+def constant_of(expression: Any, root: Any) -> Any:
+    """Its value as an `SVInt`, or None if it has none before the design runs."""
+    value = None if expression.bad else expression.eval(EvalContext(root)).value
+    return value if isinstance(value, pyslang.SVInt) else None
+
+
+def truth_of(condition: Any, root: Any) -> bool | None:
+    value = constant_of(condition, root)
+    return None if value is None or value.hasUnknown else int(value) != 0
 
 
 def semantic_errors(files: dict[str, str], tops: Sequence[str] = (), partial: bool = False) -> list[Diagnostic]:

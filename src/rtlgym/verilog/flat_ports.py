@@ -8,12 +8,11 @@ from typing import Any
 from pyslang.ast import ArgumentDirection, SymbolKind
 
 from rtlgym.verilog.elaboration import elaborate
-from rtlgym.verilog.ports import Port
+from rtlgym.verilog.ports import DIRECTIONS, Port
 from rtlgym.verilog.syntax import Source
 
 WRAPPER = "rtlgym_flat"
 
-_DIRECTIONS = {ArgumentDirection.In: "input", ArgumentDirection.Out: "output"}
 _MOST_PORTS = 1024
 
 
@@ -75,9 +74,9 @@ def _joint(leaf: _Leaf) -> str:
 
 
 def _plain(port: Any) -> tuple[list[_Leaf], str]:
-    if port.kind != SymbolKind.Port or port.direction not in _DIRECTIONS:
+    if port.kind != SymbolKind.Port or port.direction not in DIRECTIONS:
         raise _Unsupported("is an inout")
-    leaves = list(_leaves(port.name, port.type, _DIRECTIONS[port.direction]))
+    leaves = list(_leaves(port.name, port.type, DIRECTIONS[port.direction]))
     if [(leaf.port.name, leaf.cast) for leaf in leaves] == [(port.name, "")]:
         return leaves, ""
     element, dimensions = port.type, ""
@@ -100,7 +99,7 @@ def _interface(port: Any, text: str) -> tuple[list[_Leaf], str]:
     signals = {member.name: member for member in body if member.kind in (SymbolKind.Variable, SymbolKind.Net)}
     if port.modport:
         members = (member for member in body.find(port.modport) if member.kind == SymbolKind.ModportPort)
-        directions = {member.name: _DIRECTIONS.get(member.direction) for member in members}
+        directions = {member.name: DIRECTIONS.get(member.direction) for member in members}
     else:
         assigned = set(re.findall(rf"\b{re.escape(port.name)}\s*\.\s*(\w+)\s*(?:\[[^\]]*\]\s*)*<?=(?!=)", text))
         directions = {name: "output" if name in assigned else "input" for name in signals}

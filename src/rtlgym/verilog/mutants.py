@@ -7,7 +7,7 @@ from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
 from rtlgym.verilog.scopes import lvalue_names
-from rtlgym.verilog.syntax import Edit, Node, Source, children, find_all
+from rtlgym.verilog.syntax import Edit, Node, Source, children, find_all, nearest
 
 SWAPS = {
     K.AddExpression: "-",
@@ -84,6 +84,5 @@ def other_edges(source: Source) -> Iterator[Edit]:
 
 def is_logic(node: Node) -> bool:
     """Not a width, an index or a loop's bound, where a change would mostly stop the design from compiling or ending."""
-    while node is not None and node.kind not in (*_BEHAVIOUR, *_SHAPE):
-        node = node.parent
-    return node is not None and node.kind in _BEHAVIOUR
+    home = nearest(node, *_BEHAVIOUR, *_SHAPE)
+    return home is not None and home.kind in _BEHAVIOUR

@@ -25,6 +25,10 @@ def unit_spans(text: str) -> list[tuple[str, int, int | None]]:
     return spans
 
 
+def unit_names(text: str) -> set[str]:
+    return {name for name, _, _ in unit_spans(text)}
+
+
 def ends_unit(text: str) -> bool:
     return any(kind in _ENDS for kind, _, _ in lex(text))
 

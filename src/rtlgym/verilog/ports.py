@@ -1,6 +1,6 @@
 """A module's ports: their directions as written, and their widths once elaborated."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pyslang
@@ -10,7 +10,7 @@ from pyslang.syntax import SyntaxKind
 from rtlgym.verilog.elaboration import elaborate
 from rtlgym.verilog.syntax import Node, Source, children, find_all, unit_name
 
-_DIRECTIONS = {ArgumentDirection.In: "input", ArgumentDirection.Out: "output"}
+DIRECTIONS = {ArgumentDirection.In: "input", ArgumentDirection.Out: "output"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,11 @@ class Port:
         return f"\\{self.name} "
 
 
+def inputs_and_outputs(ports: Sequence[Port]) -> tuple[list[Port], list[Port]]:
+    """An inout is in neither."""
+    return [port for port in ports if port.direction == "input"], [port for port in ports if port.direction == "output"]
+
+
 def elaborate_ports(
     source: Source, top: str, parameters: Mapping[str, object] | None = None
 ) -> tuple[Port, ...] | None:
@@ -36,7 +41,7 @@ def elaborate_ports(
     compilation = elaborate(source, [top], parameters)
     for instance in compilation.getRoot().topInstances:
         return tuple(
-            Port(port.name, _DIRECTIONS.get(port.direction, "inout"), port.type.bitWidth)
+            Port(port.name, DIRECTIONS.get(port.direction, "inout"), port.type.bitWidth)
             for port in instance.body.portList
             if port.kind == SymbolKind.Port
         )

@@ -7,8 +7,7 @@ from random import Random
 from pyslang.ast import ExpressionKind, StatementKind, SymbolKind, VisitAction
 from pyslang.syntax import SyntaxKind as K
 
-from rtlgym.verilog.compared_fields import truth_of
-from rtlgym.verilog.elaboration import elaborate
+from rtlgym.verilog.elaboration import elaborate, truth_of
 from rtlgym.verilog.mutants import changes
 from rtlgym.verilog.syntax import Edit, Node, Source, find_all, system_call
 

@@ -111,6 +111,19 @@ def find_all(node: Node, *kinds: Any) -> list[Node]:
     return found
 
 
+def nearest(node: Node, *kinds: SyntaxKind) -> Node | None:
+    """`node` if it is of one of `kinds`, or else the first such node around it."""
+    while node is not None and node.kind not in kinds:
+        node = node.parent
+    return node
+
+
+def integer_literals(node: Node) -> list[Any]:
+    """The `SVInt` of each number that is written under `node`: those with a base, and then the plain ones."""
+    based = [vector.value.value for vector in find_all(node, SyntaxKind.IntegerVectorExpression)]
+    return based + [plain.literal.value for plain in find_all(node, SyntaxKind.IntegerLiteralExpression)]
+
+
 def children(nodes: Iterable[Node]) -> list[Node]:
     """A list without its separators."""
     return [node for node in nodes if node is not None and not isinstance(node, Token)]
@@ -132,3 +145,8 @@ def lex(text: str) -> Iterator[tuple[Any, str, int]]:
     lexer = Lexer(manager.assignText(text.encode("ascii", "replace").decode()), memory, diagnostics, manager, options)
     while (token := lexer.lex()).kind != TokenKind.EndOfFile:
         yield token.kind, token.rawText, token.location.offset
+
+
+def token_texts(text: str) -> list[str]:
+    """`text` without its layout and comments."""
+    return [word for _, word, _ in lex(text)]

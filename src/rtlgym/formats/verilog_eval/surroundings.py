@@ -4,7 +4,7 @@ from pyslang.parsing import TokenKind, TriviaKind
 from pyslang.syntax import SyntaxKind
 
 from rtlgym.verilog.names import identifiers, unit_spans
-from rtlgym.verilog.syntax import Source, find_all, lex
+from rtlgym.verilog.syntax import Source, find_all, lex, token_texts
 
 
 def borrowed_macros(reference: str, testbench: Source) -> dict[str, str]:
@@ -29,7 +29,11 @@ def supplied_modules(prompt: str, reference: str, top: str) -> dict[str, str]:
     pending = identifiers(reference) - {top} if shown.keys() - {top} else set()
     while pending:
         name = pending.pop()
-        if name in shown and name not in supplied and _words(own.get(name, shown[name])) == _words(shown[name]):
+        if (
+            name in shown
+            and name not in supplied
+            and token_texts(own.get(name, shown[name])) == token_texts(shown[name])
+        ):
             supplied[name] = shown[name]
             pending |= identifiers(shown[name]) - {top}
     return {name: text for name, text in shown.items() if name in supplied}
@@ -52,7 +56,3 @@ def _macros(source: Source) -> dict[str, str]:
 
 def _macros_used(text: str) -> set[str]:
     return {word[1:] for kind, word, _ in lex(text) if kind == TokenKind.Directive} if "`" in text else set()
-
-
-def _words(text: str) -> list[str]:
-    return [word for _, word, _ in lex(text)]

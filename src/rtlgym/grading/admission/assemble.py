@@ -18,7 +18,7 @@ from rtlgym.grading.admission.file_scope import (
 from rtlgym.grading.admission.scope import AdmissionScope
 from rtlgym.problem import DESIGN
 from rtlgym.verilog.flatten import Flattened, Item, flatten, join
-from rtlgym.verilog.names import ends_unit, rename, unit_spans
+from rtlgym.verilog.names import ends_unit, rename, unit_names, unit_spans
 from rtlgym.verilog.renaming import rename_units
 
 _HEADER_FILE = re.compile(r"(?<![\w.-])[\w.-]{1,80}\.s?vh\b")
@@ -92,7 +92,7 @@ def _unaliased(blocks: Sequence[Block], scope: AdmissionScope) -> Sequence[Block
     """Where a reply has the top only under its other name, give it the one that the test uses."""
     if not (scope.top and scope.top_alias):
         return blocks
-    if any(name == scope.top for block in blocks for name, _, _ in unit_spans(block.text)):
+    if any(scope.top in unit_names(block.text) for block in blocks):
         return blocks
     return [replace(block, text=rename(block.text, {scope.top_alias: scope.top})) for block in blocks]
 
@@ -117,7 +117,7 @@ def _by_target(blocks: Sequence[Block], scope: AdmissionScope) -> dict[str, list
     for block in blocks:
         named = [target for target in scope.targets if names_file(block, target)]
         if block in code:
-            modules = {name for name, _, _ in unit_spans(block.text)}
+            modules = unit_names(block.text)
             homes = [target for target in scope.targets if modules & _expected_in(target, scope.context)]
             unclaimed = [target for target in scope.targets if target not in found and target not in scope.context]
             choices = [target for target in named if target in homes] or named or homes or unclaimed or scope.targets
@@ -128,7 +128,7 @@ def _by_target(blocks: Sequence[Block], scope: AdmissionScope) -> dict[str, list
 
 
 def _expected_in(target: str, context: Mapping[str, str]) -> set[str]:
-    return {PurePosixPath(target).stem, *(name for name, _, _ in unit_spans(context.get(target, "")))}
+    return {PurePosixPath(target).stem, *unit_names(context.get(target, ""))}
 
 
 def _is_whole(block: Block) -> bool:

@@ -11,7 +11,7 @@ from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
 from rtlgym.grading.admission.mute import ENDERS, PRINTS
-from rtlgym.verilog.syntax import Node, Source, find_all, system_call
+from rtlgym.verilog.syntax import Node, Source, find_all, nearest, system_call
 
 _DELAYS = (K.DelayControl, K.Delay3)
 _CLOCKS = ("$time", "$stime", "$realtime")
@@ -53,7 +53,7 @@ def without_delays(source: Source, allowed: Timing) -> str:
 def _delays(source: Source) -> Iterator[Node]:
     """Those that can change a signal's timing. One that only puts off a print or an ending cannot."""
     for delay in find_all(source.root, *_DELAYS):
-        block = _around(delay, K.InitialBlock, K.AlwaysBlock)
+        block = nearest(delay, K.InitialBlock, K.AlwaysBlock)
         if (
             block is None
             or find_all(block, *_ASSIGNMENTS)
@@ -69,7 +69,7 @@ def _delays(source: Source) -> Iterator[Node]:
 def _time_readings(source: Source) -> Iterator[Node]:
     for name in find_all(source.root, K.SystemName):
         if name.systemIdentifier.valueText in _CLOCKS:
-            statement = _around(name, K.ExpressionStatement)
+            statement = nearest(name, K.ExpressionStatement)
             call = system_call(statement) if statement else None
             if not (call and call[0].valueText in PRINTS | ENDERS):
                 yield name.systemIdentifier
@@ -79,13 +79,7 @@ def _is_register_delay(delay: Node) -> bool:
     """`q <= #1 d`, in a block that wakes on one edge of each of its signals."""
     if delay.parent.parent.kind != K.NonblockingAssignmentExpression:
         return False
-    block = _around(delay, K.AlwaysBlock, K.AlwaysFFBlock)
+    block = nearest(delay, K.AlwaysBlock, K.AlwaysFFBlock)
     events = find_all(block, K.SignalEventExpression) if block else []
     edges = {str(event.expr).strip() for event in events if event.edge and event.edge.kind != TokenKind.EdgeKeyword}
     return len(edges) == len(events) > 0
-
-
-def _around(node: Node, *kinds: object) -> Node | None:
-    while node is not None and node.kind not in kinds:
-        node = node.parent
-    return node

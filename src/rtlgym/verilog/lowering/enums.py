@@ -11,7 +11,7 @@ from pyslang.parsing import TokenKind
 from pyslang.syntax import SyntaxKind as K
 
 from rtlgym.verilog.elaboration import elaborate
-from rtlgym.verilog.syntax import Edit, Node, Source, children, find_all
+from rtlgym.verilog.syntax import Edit, Node, Source, children, find_all, nearest
 
 _DECLARATIONS = (K.TypedefDeclaration, K.DataDeclaration)
 
@@ -24,9 +24,7 @@ def enum_edits(source: Source) -> Iterator[Edit]:
     if any(diagnostic.isError() for diagnostic in compilation.getAllDiagnostics()):
         return
     for enum in enums:
-        declaration = enum
-        while declaration is not None and declaration.kind not in _DECLARATIONS:
-            declaration = declaration.parent
+        declaration = nearest(enum, *_DECLARATIONS)
         if declaration is not None and not len(enum.dimensions):
             base = source.text(enum.baseType) if enum.baseType else "int"
             members = ", ".join(f"{name} = {value}" for name, value in _members(source, enum))

@@ -11,7 +11,7 @@ from rtlgym.problem import Problem
 from rtlgym.verilog.clocks import find_roles
 from rtlgym.verilog.mutants import without_initial_state
 from rtlgym.verilog.parameters import default_parameters
-from rtlgym.verilog.ports import Port
+from rtlgym.verilog.ports import Port, inputs_and_outputs
 
 _SETTLING_STEPS = 4
 
@@ -46,7 +46,7 @@ def pair_up(problem: Problem, design: Design, context: GradingContext, setting: 
     if setting:
         reference, design = (with_parameters(side, problem.top, setting, context) for side in (reference, design))
     ports = reference.ports or ()
-    inputs, outputs = ([port for port in ports if port.direction == way] for way in ("input", "output"))
+    inputs, outputs = inputs_and_outputs(ports)
     if not outputs or len(inputs + outputs) < len(ports) or not all(port.width for port in ports):
         raise Unknown("The reference has no output, or an inout, array or real port")
     if not set(ports) <= set(design.ports or ()):

@@ -25,7 +25,7 @@ from rtlgym.grading.settings import SimulatorName
 from rtlgym.problem import Problem
 from rtlgym.tools import docker, harness_python, verilator, yosys
 from rtlgym.verdict import Stage, Status, Verdict
-from rtlgym.verilog.names import unit_spans
+from rtlgym.verilog.names import unit_names
 
 _RECORD = TypeAdapter(Record)
 
@@ -49,7 +49,7 @@ class HarnessCheck(DesignCheck):
         text = "\n".join(problem.hidden.values())
         uncompiled = [name for name in {**problem.context, **problem.hidden} if PurePosixPath(name).name not in text]
         scope = context.parse(admission_scope, problem, uncompiled)
-        given = {name for source in problem.unchanged.values() for name, _, _ in unit_spans(source)}
+        given = {name for source in problem.unchanged.values() for name in unit_names(source)}
         named = given | set(re.findall(r"\w+", text)) | {PurePosixPath(target).stem for target in problem.targets}
         return replace(scope, wanted=scope.wanted | (named - scope.outside), keeps_timescale=True)
 

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from rtlgym.formats.replies import Block, has_code, names_file
 from rtlgym.grading.admission.admit import blocks_of
 from rtlgym.grading.admission.design import NO_MODULE, Code, Submission
-from rtlgym.verilog.names import unit_spans
+from rtlgym.verilog.names import unit_names
 from rtlgym.verilog.syntax import Source
 
 
@@ -25,7 +25,7 @@ def reply_files(code: Code, targets: tuple[str, ...], top: str | None, header: s
 def _one_file(blocks: Sequence[Block], top: str | None, header: str | None) -> str:
     """Every block that could be part of a source file, which a usage example or an excerpt could not."""
     text = "\n".join(block.text for block in blocks if has_code(block.text) or _only_declares(block.text))
-    return text if header is None or top in _modules(text) else f"{header}\n{text}"
+    return text if header is None or top in unit_names(text) else f"{header}\n{text}"
 
 
 def _only_declares(text: str) -> bool:
@@ -37,11 +37,7 @@ def _by_target(blocks: Sequence[Block], targets: Sequence[str]) -> dict[str, str
     files = {}
     for block in blocks:
         named = [target for target in targets if names_file(block, target)]
-        homes = [target for target in targets if PurePosixPath(target).stem in _modules(block.text)]
+        homes = [target for target in targets if PurePosixPath(target).stem in unit_names(block.text)]
         for target in ([target for target in named if target in homes] or named or homes)[:1]:
             files[target] = block.text
     return files
-
-
-def _modules(text: str) -> set[str]:
-    return {name for name, _, _ in unit_spans(text)}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pyslang.syntax import SyntaxKind as K
 
-from rtlgym.verilog.syntax import Node, Source, children, find_all
+from rtlgym.verilog.syntax import Node, Source, children, find_all, nearest
 
 _UNWATCHED = (K.FunctionDeclaration, K.AlwaysCombBlock, K.AlwaysLatchBlock, K.FinalBlock, K.ClassDeclaration)
 
@@ -32,7 +32,5 @@ def with_watched_conditions(text: str) -> Watched:
 
 def _can_be_watched(statement: Node) -> bool:
     """Watching has side effects, which a function or combinational block must not have."""
-    node = statement
-    while node is not None and node.kind not in (*_UNWATCHED, K.ModuleDeclaration):
-        node = node.parent
+    node = nearest(statement, *_UNWATCHED, K.ModuleDeclaration)
     return node is not None and node.kind == K.ModuleDeclaration and len(children(statement.predicate.conditions)) == 1

@@ -8,7 +8,7 @@ from rtlgym.grading.checks.testbench.ports import dut_instances
 from rtlgym.grading.context import GradingContext
 from rtlgym.problem import Problem
 from rtlgym.verdict import Verdict
-from rtlgym.verilog.ports import Port
+from rtlgym.verilog.ports import Port, inputs_and_outputs
 
 FEW_VECTORS = 32
 
@@ -34,7 +34,7 @@ class VectorsTried:
 def vectors_tried(problem: Problem, design: Design, context: GradingContext) -> VectorsTried | None:
     """None unless the testbench has one instance of the design, whose ports are plain vectors of the usual widths."""
     ports = design.ports or ()
-    inputs, outputs = (tuple(port for port in ports if port.direction == way) for way in ("input", "output"))
+    inputs, outputs = map(tuple, inputs_and_outputs(ports))
     instances = [dut for dut in dut_instances(problem, context) if dut.module == problem.top]
     if len(instances) != 1 or not outputs or not all(port.width for port in ports):
         return None

@@ -14,7 +14,7 @@ from rtlgym.grading.stimulus.random_inputs import make_stimulus
 from rtlgym.problem import Problem
 from rtlgym.verdict import Verdict
 from rtlgym.verilog.clocks import InputRoles
-from rtlgym.verilog.ports import Port
+from rtlgym.verilog.ports import Port, inputs_and_outputs
 
 CLEARLY = 16
 """An input that changes this many samples of the reference must change some of any right design's."""
@@ -33,7 +33,7 @@ def changed_samples(
     parameters: Mapping[str, object],
 ) -> dict[str, int] | Verdict:
     """For each `disturbed` input, the samples that it changes in the outputs among `ports`, counted up to `CLEARLY`."""
-    inputs, outputs = ([p for p in ports if p.direction == way and p.width] for way in ("input", "output"))
+    inputs, outputs = inputs_and_outputs([port for port in ports if port.width])
     copies = [port for port in inputs if port.name in disturbed][:_MOST_COPIES]
     if not copies or not outputs:
         return {port.name: 0 for port in copies}

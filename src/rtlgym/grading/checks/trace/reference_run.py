@@ -17,7 +17,7 @@ from rtlgym.problem import TESTBENCH, Problem
 from rtlgym.tools.limits import Limits
 from rtlgym.verdict import Verdict
 from rtlgym.verilog.clocks import InputRoles, find_roles
-from rtlgym.verilog.ports import Port, ports_under
+from rtlgym.verilog.ports import Port, inputs_and_outputs, ports_under
 from rtlgym.verilog.testbench import read_testbench
 
 MADE_LIMITS = Limits(cpu_seconds=20)
@@ -71,7 +71,7 @@ class _Recorder:
         if trial.parameters:
             varied = context.parse(ports_under, reference.text, problem.top, trial.parameters)
             ports = varied or ()
-        self.inputs, outputs = ([port for port in ports if port.direction == way] for way in ("input", "output"))
+        self.inputs, outputs = inputs_and_outputs(ports)
         if not outputs or len(self.inputs + outputs) < len(ports) or not all(port.width for port in ports):
             raise BrokenProblem(
                 "it needs a testbench, since its reference has no output, or an inout, array or real port"

@@ -12,9 +12,8 @@ from pyslang.ast import StatementKind, SymbolKind
 from pyslang.syntax import SyntaxKind as K
 
 from rtlgym.grading.checks.trace.parameter_choice import chooses_a_mode, is_allowed, other_values, sentences_on
-from rtlgym.verilog.compared_fields import truth_of
-from rtlgym.verilog.elaboration import elaborate
-from rtlgym.verilog.syntax import Node, Source, find_all
+from rtlgym.verilog.elaboration import elaborate, truth_of
+from rtlgym.verilog.syntax import Node, Source, find_all, nearest
 
 Setting = dict[str, int]
 
@@ -145,9 +144,7 @@ def _is_free(parameter: Node, uses: list[Node]) -> bool:
 
 
 def _is_in_a_range(use: Node) -> bool:
-    while use is not None and use.kind != K.VariableDimension:
-        use = use.parent
-    return use is not None
+    return nearest(use, K.VariableDimension) is not None
 
 
 def _objections(statement: Node, root: Node) -> Iterator[Node]:
