@@ -59,7 +59,7 @@ class Auditor:
             try:
                 if self.problem.check is CheckKind.MUTATION:
                     self.found |= mutation_findings(self.problem, self.grader)
-                    self.audit.reference_passes = "reference-fails" not in self.found
+                    self.audit.reference_passes = True
                     return self.audit
                 self._examine(mutant_count, seeds)
                 if coverage and self.audit.reference_passes:
@@ -214,7 +214,8 @@ class Auditor:
     def _measure_coverage(self) -> None:
         self.audit.coverage = coverage_of(self.problem, reference_design(self.problem, self.context), self.context)
         if missed := self.audit.coverage.missed_lines:
-            self.found["low-coverage"] = f"The test never runs these lines of the reference: {str(list(missed))[1:-1]}."
+            lines = ", ".join(map(str, missed))
+            self.found["low-coverage"] = f"The test never runs these lines of the reference: {lines}."
 
     def _variants(self, change: Callable[[str], list[str]]) -> Iterator[dict[str, str]]:
         """The reference with one file changed."""

@@ -28,7 +28,7 @@ def recognises(row: Mapping[str, object]) -> bool:
 def read(path: Path) -> Iterator[Problem]:
     """Prompts and references come from a copy of VerilogEval near the file, or else from its download."""
     nearby = (path.parent / folder / _ORIGINS for folder in _FOLDERS)
-    source = next((file for file in nearby if file.is_file()), None) or Path(locate("verilog-eval-v1-human"))
+    source = next((file for file in nearby if file.is_file()), None) or locate("verilog-eval-v1-human")
     origins = {problem.id: problem for problem in verilog_eval.read_v1(source)}
     for number, fields in read_jsonl(path):
         with at_line(path, number):

@@ -9,8 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from rtlgym.formats.prose import blanked, find_units
-from rtlgym.formats.prose import without_prose as without_prose
+from rtlgym.formats.prose import blanked, find_units, without_prose
 from rtlgym.formats.skeletons import is_skeleton
 from rtlgym.verilog.names import ends_unit, unit_spans
 

@@ -69,6 +69,7 @@ class Grader:
         self._queue = AnswerQueue(self._pool)
         self._close_context = weakref.finalize(self, self.context.close)
         self._owner: Grader | None = None
+        """Keeps alive the grader that `with_settings` copied, whose end would close the context."""
 
     def with_settings(self, settings: GraderSettings) -> Self:
         """This grader with other settings. The pool and the cache are shared, and closing either grader closes both."""

@@ -30,7 +30,7 @@ class DutInstance:
 
 
 def find_dut_instances(text: str) -> list[DutInstance]:
-    """The sockets of a flattened testbench."""
+    """`text` is a flattened testbench."""
     source = Source(text)
     scopes, units = Scopes(source), source.units()
     modules = {name: declared_directions(unit) for name, unit in units.items()}

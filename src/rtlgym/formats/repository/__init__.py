@@ -54,12 +54,10 @@ class _Reader:
         self.repository, self.tree = repository, repository.tree
         self.descriptions, self.overrides = Descriptions(self.tree), Overrides(self.tree.modules)
         self.lists: dict[BuildList, None] = {}
-        self.formal, self.disabled, self.undescribed, self.used_tests = (
-            list[str](),
-            list[str](),
-            list[str](),
-            list[str](),
-        )
+        self.formal: list[str] = []
+        self.disabled: list[str] = []
+        self.undescribed: list[str] = []
+        self.used_tests: list[str] = []
         self.skipped_tests: dict[str, list[str]] = defaultdict(list)
 
     def problem(self, module: Module) -> Problem | None:

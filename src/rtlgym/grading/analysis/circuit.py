@@ -86,4 +86,4 @@ def baseline_design(problem: Problem, context: GradingContext) -> Design | None:
         design = admit_design(problem, files, context)
         return None if design.refusal else as_tested(problem, design, context)
 
-    return context.cached(problem, "yardstick", admit) if files else None
+    return context.cached(problem, "baseline design", admit) if files else None

@@ -9,6 +9,8 @@ from rtlgym.module_test import Channel
 from rtlgym.verilog.ports import Port
 
 _AXI = re.compile(r"(^|[_.])(t|aw|ar|w|b|r)valid", re.IGNORECASE)
+ONE = ord("1")
+"""A high bit in a sample. A low one is `ONE - 1`."""
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,14 @@ class Lane:
         return next(pairs, None)
 
     def offers(self, sample: bytes) -> bool:
-        return sample[self.valid] == 49 and (self.cycle is None or sample[self.cycle] == 49)
+        return sample[self.valid] == ONE and (self.cycle is None or sample[self.cycle] == ONE)
 
     def is_edge(self, sample: bytes, following: bytes) -> bool:
         """Whether its clock rises just after `sample`."""
         return self.clock is not None and sample[self.clock] < following[self.clock]
 
     def passes(self, sample: bytes) -> bool:
-        return self.offers(sample) and (self.ready is None or sample[self.ready] == 49 - self.stalls)
+        return self.offers(sample) and (self.ready is None or sample[self.ready] == ONE - self.stalls)
 
 
 def lanes_of(channels: Sequence[Channel], ports: Sequence[Port], clocks: Sequence[str]) -> list[Lane]:

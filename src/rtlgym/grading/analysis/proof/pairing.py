@@ -61,10 +61,8 @@ def pair_up(problem: Problem, design: Design, context: GradingContext, setting: 
     clock = roles.clocks[0] if roles.clocks else None
     resets = {name: level for name, level in roles.resets.items() if name in flags}
     settling = _SETTLING_STEPS if clock or resets else 0
-    asked, defaults = (
-        parameter_choice(problem, context).asked,
-        context.parse(default_parameters, reference.text, problem.top),
-    )
+    asked = parameter_choice(problem, context).asked
+    defaults = context.parse(default_parameters, reference.text, problem.top)
     parameters = {name: value for name, value in defaults.items() if name in asked}
     return DesignPair(problem, problem.top, reference, design, inputs, outputs, clock, resets, settling, parameters)
 

@@ -128,11 +128,10 @@ def _may_change(signal: str, kind: str, problem: Problem, context: GradingContex
 
 
 def _unchanged(problem: Problem, context: GradingContext) -> Design | None:
-    files = problem.unchanged
-    design = (
-        context.cached(problem, "unchanged input", lambda: admit_design(problem, files, context)) if files else None
-    )
-    return None if design is None or design.refusal else design
+    if not problem.unchanged:
+        return None
+    design = context.cached(problem, "unchanged input", lambda: admit_design(problem, problem.unchanged, context))
+    return None if design.refusal else design
 
 
 def _baseline(problem: Problem, context: GradingContext, seed: int) -> int:

@@ -59,19 +59,19 @@ class Trace:
 
     def constant_outputs(self) -> set[str]:
         """The outputs that never change, once they are known."""
-        rows = [_by_port(bits, self.outputs) for bits in set(self._output_bits(self.text))]
+        rows = self._distinct_outputs(self.text)
         values = {port.name: {row[port.name] for row in rows if "x" not in row[port.name]} for port in self.outputs}
         return {name for name, seen in values.items() if len(seen) < 2}
 
     def compared_outputs(self) -> set[str]:
         """The outputs of which some bit is ever known."""
-        rows = [_by_port(bits, self.outputs) for bits in set(self._output_bits(self.text))]
+        rows = self._distinct_outputs(self.text)
         return {port.name for port in self.outputs if any(row[port.name].strip("x") for row in rows)}
 
     def floating_outputs(self) -> set[str]:
         """The outputs of which some bit is ever z."""
         text = self.text
-        rows = [_by_port(bits, self.outputs) for bits in set(self._output_bits(text))] if b"z" in text else []
+        rows = self._distinct_outputs(text) if b"z" in text else []
         return {port.name for port in self.outputs if any("z" in row[port.name] for row in rows)}
 
     def compare(self, actual: bytes, start: int = 0) -> tuple[int, Mismatch | None]:
@@ -129,6 +129,9 @@ class Trace:
     @cached_property
     def _widths(self) -> tuple[int, int]:
         return sum(port.width for port in self.inputs), sum(port.width for port in self.outputs)
+
+    def _distinct_outputs(self, text: bytes) -> list[dict[str, str]]:
+        return [_by_port(bits, self.outputs) for bits in set(self._output_bits(text))]
 
     def _output_bits(self, text: bytes) -> Iterator[bytes]:
         return chain.from_iterable(struct.iter_unpack("{}x{}s".format(*self._widths), text))

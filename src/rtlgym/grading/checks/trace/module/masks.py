@@ -3,10 +3,8 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from rtlgym.grading.stimulus.lanes import Bits, Lane
+from rtlgym.grading.stimulus.lanes import ONE, Bits, Lane
 from rtlgym.grading.stimulus.random_inputs import HandshakeRules
-
-_ONE = ord("1")
 
 
 def rows_of(text: bytes, width: int) -> list[bytes]:
@@ -36,7 +34,7 @@ def open_bytes(lane: Lane, row: bytes) -> Iterator[Bits]:
     if lane.strobes:
         data, enables = lane.strobes
         for byte in range(enables.width):
-            if row[enables.start + byte] != _ONE:
+            if row[enables.start + byte] != ONE:
                 yield Bits(data.name, data.start + 8 * byte, 8)
 
 
@@ -46,7 +44,7 @@ def _open_in(lane: Lane, rows: Sequence[bytes], rules: HandshakeRules) -> Iterat
     for index, row in enumerate(rows):
         if not lane.offers(row):
             yield from ((index, bits) for bits in lane.payload)
-        elif writes[index] or (lane.write is not None and row[lane.write] != _ONE):
+        elif writes[index] or (lane.write is not None and row[lane.write] != ONE):
             yield from ((index, bits) for bits in lane.data)
         else:
             yield from ((index, bits) for bits in open_bytes(lane, row))
@@ -57,12 +55,12 @@ def _answers_a_write(answer: Lane, request: Lane, rows: Sequence[bytes], rules: 
     pending: deque[bool] = deque()
     result = []
     for row, following in zip(rows, [*rows[1:], rows[-1]], strict=True):
-        is_write = request.write is not None and row[request.write] == _ONE
+        is_write = request.write is not None and row[request.write] == ONE
         result.append(pending[0] if pending else is_write or not request.offers(row))
         if request.is_edge(row, following):
             pending += [is_write] * request.passes(row)
-            is_reset = any((row[column] == _ONE) == level for column, level in rules.resets)
-            if is_reset or (request.cycle is not None and row[request.cycle] != _ONE):
+            is_reset = any((row[column] == ONE) == level for column, level in rules.resets)
+            if is_reset or (request.cycle is not None and row[request.cycle] != ONE):
                 pending.clear()
             elif pending and answer.offers(row):
                 pending.popleft()
