@@ -73,6 +73,14 @@ def test_a_faulty_format_is_named(plugin, tmp_path, code, message):
         load_problems(f"{plugin(code)}:{tmp_path}")
 
 
+def test_a_formats_row_means_what_it_would_in_a_file(plugin, tmp_path):
+    reference = "module m(input a, output y_valid, y_data); assign y_valid = a, y_data = 1; endmodule"
+    row = {"id": "m", "prompt": "Write m.", "reference": reference, "compare": "protocol"}
+    (path := tmp_path / "rows.jsonl").write_text(json.dumps(row))
+    [problem] = load_problems(f"{plugin(f'it = lambda path: [{row}]')}:{tmp_path}")
+    assert problem.module_test and [problem] == load_problems(str(path))
+
+
 def test_a_family_from_a_file_has_sound_problems_and_leaves_plain_generated_alone(grader):
     before = load_problems("generated", count=len(FAMILIES) + 1)
     spec = f"generated:{EXAMPLES}/rtlgym_example/threshold_vote.py:FAMILY"

@@ -1,4 +1,4 @@
-"""Any problems as one file of native rows that needs no other file, and the native row's request for a comparison."""
+"""Any problems as one file of native rows that needs no other file, and reading a row with all of its keys."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any
 
 from rtlgym.errors import InputError
 from rtlgym.formats import native
-from rtlgym.formats.extra_fields import extra_column
+from rtlgym.formats.extra_fields import extra_column, with_extra_fields
 from rtlgym.formats.files import write_jsonl
 from rtlgym.formats.handshakes import find_channels, what_is_compared
 from rtlgym.formats.interfaces import port_directions
@@ -31,7 +31,12 @@ def _row(problem: Problem) -> dict[str, Any]:
     return row | extra_column(problem, native.problem_from(row))
 
 
-def with_comparison(problem: Problem, row: Mapping[str, Any]) -> Problem:
+def problem_from(row: Mapping[str, Any]) -> Problem:
+    """As `native.problem_from`, with what the row's `rtlgym` and `compare` keys add."""
+    return _with_comparison(with_extra_fields(native.problem_from(row), row), row)
+
+
+def _with_comparison(problem: Problem, row: Mapping[str, Any]) -> Problem:
     """A row whose `compare` is `protocol` or `transactions` is tested as a repository's module is."""
     if (comparison := row.get("compare")) not in ("protocol", "transactions"):
         return problem

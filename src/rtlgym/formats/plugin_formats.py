@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from rtlgym.errors import InputError, RtlgymError
-from rtlgym.formats import native
+from rtlgym.formats import exported
 from rtlgym.formats.files import at_line
 from rtlgym.plugins import REFERENCE, describe_failure, installed, load_plugin
 from rtlgym.problem import Problem
@@ -38,7 +38,7 @@ def read_with_plugin(name: str, place: str) -> list[Problem]:
         with at_line(path, number, "problem"):
             if not isinstance(row, Problem | Mapping):
                 raise InputError(f"the format {name} must give a dict or a Problem, not a {type(row).__name__}")
-            problem = row if isinstance(row, Problem) else native.problem_from(row)
+            problem = row if isinstance(row, Problem) else exported.problem_from(row)
             if problems.setdefault(problem.id, problem) is not problem:
                 raise InputError(f"an earlier problem has the id {problem.id!r}")
     if not problems:

@@ -12,6 +12,7 @@ from rtlgym.formats import (
     chipbench,
     correctbench,
     cvdp,
+    exported,
     native,
     repository,
     rtl_opt,
@@ -20,8 +21,7 @@ from rtlgym.formats import (
     training_sets,
     verilog_eval,
 )
-from rtlgym.formats.exported import with_comparison
-from rtlgym.formats.extra_fields import COLUMN, with_extra_fields
+from rtlgym.formats.extra_fields import COLUMN
 from rtlgym.formats.files import at_line
 from rtlgym.formats.repository.build_lists import SOURCES, rank
 from rtlgym.formats.repository.tree import files_under
@@ -124,4 +124,4 @@ def _strict_problem(row: Mapping[str, object]) -> Problem:
     if not row.keys() & {"id", "prompt"}:
         known = "; ".join(map(" and ".join, [("id", "prompt"), *training_sets.LAYOUTS]))
         raise InputError(f"the columns {str(list(row))[:200]} fit no layout. Name them as one of: {known}")
-    return with_comparison(with_extra_fields(native.problem_from(row), row), row)
+    return exported.problem_from(row)
