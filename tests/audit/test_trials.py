@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from rtlgym.audit.findings import Audit
 from rtlgym.audit.trials import Auditor
 from rtlgym.audit.usability import audit_problems, usable_for_training
 from rtlgym.errors import InputError
@@ -120,6 +121,13 @@ def test_a_run_of_the_first_release_keeps_what_only_later_causes_refuse(grader):
     faulty = replace(SOUND, id="faulty", prompt_fault="The prompt says to subtract.")
     assert usable_for_training([faulty, SOUND], grader) == [SOUND]
     assert usable_for_training([faulty, SOUND], grader, first_release=True) == [faulty, SOUND]
+
+
+def test_the_example_of_a_problem_that_is_left_out_gives_a_cause_and_not_a_note(grader, monkeypatch):
+    audit = Audit("p", {"own-test-skipped": "A note.", "unobserved": "The cause."})
+    monkeypatch.setattr("rtlgym.audit.usability.audit_problems", lambda *_, **__: [audit])
+    with pytest.raises(InputError, match=r"For example, p: unobserved: The cause\. "):
+        usable_for_training([SOUND], grader)
 
 
 def test_training_leaves_out_what_is_not_usable_and_says_why(grader, capsys):

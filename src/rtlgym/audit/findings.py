@@ -39,9 +39,14 @@ class Audit:
         return [f"{cause}: {detail}" for cause, detail in self.causes.items()]
 
     @property
+    def main_cause(self) -> str | None:
+        """The first that makes the problem not usable."""
+        return next((cause for cause in self.causes if cause not in _NOTES), None)
+
+    @property
     def reason(self) -> str | None:
         """Why the problem is not usable, in words that others with the same fault share."""
-        cause = next((cause for cause in self.causes if cause not in _NOTES), None)
+        cause = self.main_cause
         return f"{cause} ({self.causes[cause]})" if cause == "unsupported" else cause
 
     def to_dict(self) -> dict[str, object]:

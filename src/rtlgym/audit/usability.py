@@ -71,7 +71,8 @@ def usable_for_training(
         notice(f"{len(untested)} of {len(problems)} problems get the compile-only reward: {reasons(untested)}.")
     if left_out:
         first, why = left_out[0], reasons(left_out)
-        example = f"For example, {first.id}: {first.findings[0].rstrip('.')}. `rtlgym audit` lists them all."
+        finding = f"{first.main_cause}: {first.causes[str(first.main_cause)].rstrip('.')}"
+        example = f"For example, {first.id}: {finding}. `rtlgym audit` lists them all."
         example += " --allow-untested keeps problems without a sound test, and rewards compiling." * could_stay
         if not kept:
             raise InputError(f"none of the {len(problems)} problems is usable for training ({why}). {example}")
