@@ -69,7 +69,8 @@ class _Recorder:
             raise BrokenProblem(f"its reference has no module {problem.top}")
         ports: tuple[Port, ...] = reference.ports
         if trial.parameters:
-            ports = context.parse(ports_under, reference.text, problem.top, trial.parameters) or ()
+            varied = context.parse(ports_under, reference.text, problem.top, trial.parameters)
+            ports = varied or ()
         self.inputs, outputs = inputs_and_outputs(ports)
         if not outputs or len(self.inputs + outputs) < len(ports) or not all(port.width for port in ports):
             raise BrokenProblem(
