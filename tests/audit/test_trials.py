@@ -1,4 +1,5 @@
 import json
+import sys
 from dataclasses import replace
 
 import pytest
@@ -125,7 +126,7 @@ def test_a_run_of_the_first_release_keeps_what_only_later_causes_refuse(grader):
 
 def test_the_example_of_a_problem_that_is_left_out_gives_a_cause_and_not_a_note(grader, monkeypatch):
     audit = Audit("p", {"own-test-skipped": "A note.", "unobserved": "The cause."})
-    monkeypatch.setattr("rtlgym.audit.usability.audit_problems", lambda *_, **__: [audit])
+    monkeypatch.setattr(sys.modules[usable_for_training.__module__], "audit_problems", lambda *_, **__: [audit])
     with pytest.raises(InputError, match=r"For example, p: unobserved: The cause\. "):
         usable_for_training([SOUND], grader)
 
