@@ -1,4 +1,9 @@
 import json
+import sys
+from contextlib import nullcontext
+from importlib import import_module
+
+from rtlgym.cli.run import run
 
 RECIPE = """\
 model_name = "{model}"
@@ -24,3 +29,14 @@ def test_a_recipe_prints_its_figures_and_an_example_and_prints_them_again_once_f
     again = cli("run", "recipe.toml", "--log_path", "out", cwd=tmp_path)
     assert again.stdout == first.stdout
     assert "is finished" in again.stderr
+
+
+def test_the_figures_stay_on_standard_output_when_a_cluster_grades(tmp_path, monkeypatch, capsys):
+    import_module("rtlgym.pipeline.study")  # Or it would keep the stand-in for `run_recipe`.
+    monkeypatch.setattr("rtlgym.integrations.grader_choice.open_grader", lambda *_: nullcontext())
+    monkeypatch.setattr("rtlgym.pipeline.run.run_recipe", lambda *_: None)
+    monkeypatch.setattr("rtlgym.pipeline.outcome.describe_outcome", lambda *_: "the figures")
+    monkeypatch.setattr("rtlgym.cli.output._results", None)
+    monkeypatch.setattr(sys, "stdout", sys.stdout)  # The command replaces it.
+    run("demo", tmp_path, ray="unused")
+    assert capsys.readouterr().out == "\nthe figures\n"

@@ -19,11 +19,11 @@ def run(
     ray: Ray = None,
 ) -> None:
     """Train in stages, and score the model before and after each. Run the same command again to resume."""
+    from rtlgym.cli.output import print_text
     from rtlgym.pipeline.outcome import describe_outcome
     from rtlgym.pipeline.recipe import read_recipe
     from rtlgym.pipeline.run import run_recipe
     from rtlgym.pipeline.study import run_seed, run_study
-    from rtlgym.progress import printable
 
     steps = read_recipe(recipe)
     with open_grader(jobs, sandbox, ray, GraderSettings()) as grader:
@@ -31,4 +31,4 @@ def run(
             finished = run_seed(steps, seed, log_path, grader)
         else:
             finished = (run_study if steps.seeds else run_recipe)(steps, log_path, grader)
-    print("\n" + printable(describe_outcome(steps, finished)))
+    print_text("\n" + describe_outcome(steps, finished))
