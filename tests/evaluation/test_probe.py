@@ -25,6 +25,11 @@ def test_an_error_is_no_signal():
     assert (found["groups_with_signal"], found["cut_off"], found["errors"]) == (0.25, 0.25, 1)
 
 
+def test_a_sample_that_a_reward_leaves_out_is_no_failure_of_the_grader():
+    episodes = [Episode("p", (), (VERDICTS[letter],), StopReason.FINISHED) for letter in "WE"]
+    assert measure(episodes, lambda verdict: None, 2)["errors"] == 1
+
+
 @pytest.mark.parametrize(
     ("letters", "advice"),
     [

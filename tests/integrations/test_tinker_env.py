@@ -13,7 +13,7 @@ from tinker_cookbook.rl.data_processing import assemble_training_data, compute_a
 from tinker_cookbook.rl.rollouts import do_group_rollout
 from tiny_models import RIGHT, WRONG, tiny_tokenizer
 
-from rtlgym import load_problems
+from rtlgym import Reward, load_problems
 from rtlgym.errors import InputError
 from rtlgym.policies.tinker.rendering import load_renderer
 from rtlgym.tinker import VerilogDatasetBuilder, VerilogEnv, VerilogGroupBuilder
@@ -79,6 +79,12 @@ def test_an_error_has_no_advantage_and_leaves_the_others_theirs(problem, rendere
     assert advantages([RIGHT, WRONG, "one"]) == pytest.approx([0.8, -0.2, -0.6], abs=1e-6)
     assert advantages([RIGHT, "two", WRONG, "one"]) == pytest.approx([0.8, 0, -0.2, -0.6], abs=1e-6)
     assert advantages(["two", "two"]) == [0, 0]
+
+
+def test_a_sample_that_a_plug_ins_reward_leaves_out_has_no_advantage(problem, renderer, grader, tmp_path):
+    (tmp_path / "own.py").write_text("def reward(verdict): return verdict.passed if verdict.compiled else None")
+    builder = VerilogGroupBuilder(problem, renderer, 3, grader=grader, reward=Reward(f"{tmp_path}/own.py:reward"))
+    assert compute_advantages([roll_out(builder, renderer, [RIGHT, WRONG, "one"])])[0].tolist() == [0.5, -0.5, 0]
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def measure(episodes: Sequence[Episode], reward: Reward, group_size: int) -> dic
         "pass_rate": fmean(episode.verdict.passed for episode in episodes),
         "compile_rate": fmean(episode.verdict.compiled for episode in episodes),
         "cut_off": fmean(episode.stop_reason is StopReason.MAX_TOKENS for episode in episodes),
-        "errors": rewards.count(None),
+        "errors": sum(not episode.verdict.judged for episode in episodes),
     }
 
 

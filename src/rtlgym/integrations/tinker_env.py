@@ -22,7 +22,7 @@ from rtlgym.rewards import Reward
 
 
 class VerilogEnv(Env):
-    """One attempt at a problem. Its last step has the reward, which is 0 if the grader failed; see the group builder.
+    """One attempt at a problem. Its last step has the reward, which is 0 where there is none; see the group builder.
 
     Grading runs on the grader's threads, so it blocks no other rollout.
     """
@@ -60,8 +60,10 @@ class VerilogEnv(Env):
         facts = {"passed": verdict.passed, "compiled": verdict.compiled, "well_formed": verdict.well_formed}
         metrics = {name: float(fact) for name, fact in (facts if verdict.judged else {}).items()}
         metrics["error"] = float(not verdict.judged)
+        reward = self._reward(verdict)
+        metrics["left_out"] = float(reward is None)
         logs = {"id": self._dialogue.problem.id, "status": str(verdict.status), "feedback": verdict.feedback}
-        return StepResult(self._reward(verdict) or 0.0, True, observation, stops, metrics, logs)
+        return StepResult(reward or 0.0, True, observation, stops, metrics, logs)
 
     def episode(self) -> Episode:
         """The record of the attempt, once it has ended."""
@@ -97,16 +99,11 @@ class VerilogGroupBuilder(EnvGroupBuilder):
     async def compute_group_rewards(
         self, trajectory_group: list[Any], env_group: Sequence[Any]
     ) -> list[tuple[float, dict[str, float]]]:
-        """A rollout that the grader failed on gets the mean of the others. So it has no advantage, and changes none."""
+        """A rollout with no reward gets the mean of the others. So it has no advantage, and changes none."""
         ends = [trajectory.transitions[-1] for trajectory in trajectory_group]
-        baseline = _judged_mean(trajectory_group)
-        return [(baseline if end.metrics.get("error") else 0.0, {}) for end in ends]
+        # `mean` is exact, so equal rewards equal their mean.
+        baseline = mean([end.reward for end in ends if not end.metrics.get("left_out")] or [0.0])
+        return [(baseline if end.metrics.get("left_out") else 0.0, {}) for end in ends]
 
     def logging_tags(self) -> list[str]:
         return ["rtlgym"]
-
-
-def _judged_mean(trajectories: Sequence[Any]) -> float:
-    """`mean` is exact, so equal rewards equal their mean."""
-    ends = [trajectory.transitions[-1] for trajectory in trajectories]
-    return mean([end.reward for end in ends if not end.metrics.get("error")] or [0.0])
