@@ -7,6 +7,7 @@ from peft import LoraConfig, get_peft_model
 from tiny_models import RIGHT
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from rtlgym.cli.export import export
 from rtlgym.errors import InputError
 from rtlgym.policies.local import open_model
 from rtlgym.policies.tinker.weights import RemoteWeights
@@ -45,6 +46,13 @@ def test_nothing_is_overwritten_and_a_refusal_leaves_nothing(tiny_llama, tmp_pat
     with pytest.raises(InputError, match="no run folder"):
         export_model("runs/absent", tmp_path / "out", merge=True)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_checkpoint_of_all_the_weights_is_not_called_an_adapter(tiny_llama, tmp_path, capsys):
+    checkpoint = shutil.copytree(tiny_llama, tmp_path / "checkpoint")
+    (checkpoint / "trainer_state.json").write_text("{}")
+    export(str(checkpoint), tmp_path / "out")
+    assert "Wrote the model to" in capsys.readouterr().err
 
 
 def test_a_tinker_checkpoint_is_no_local_model(tmp_path):

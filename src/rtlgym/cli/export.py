@@ -18,4 +18,5 @@ def export(
     from rtlgym.training.export import export_model
 
     export_model(run, output, merge)
-    notice(f"Wrote the {'merged model' if merge else 'adapter'} to {output}")
+    is_adapter = (output / "adapter_config.json").exists()  # A run that trained all of the weights has none.
+    notice(f"Wrote the {'adapter' if is_adapter else 'merged model' if merge else 'model'} to {output}")
