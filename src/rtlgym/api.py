@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from rtlgym.audit import SEEDS
 from rtlgym.errors import InputError
 from rtlgym.grading.settings import GraderSettings
 from rtlgym.integrations.grader_choice import open_grader
@@ -83,7 +84,7 @@ def audit(
     categories: Sequence[str] = (),
     difficulties: Sequence[str] = (),
     mutants: int = 8,
-    seeds: int = 3,
+    seeds: int = SEEDS,
     coverage: bool = False,
     simulator: str = GraderSettings.simulator,
     jobs: int | None = None,

@@ -1,5 +1,6 @@
 """`rtlgym contamination`"""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -20,8 +21,6 @@ def contamination(
     as_json: options.Json = False,
 ) -> None:
     """Find copies of a benchmark's problems in a training set, by their code and by their prompts."""
-    from dataclasses import asdict
-
     from rtlgym.cli.output import print_json, print_text
     from rtlgym.problems.contamination import find_hits
     from rtlgym.problems.sources import load_problems

@@ -1,5 +1,6 @@
 """`rtlgym doctor`"""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -14,8 +15,6 @@ def doctor(
     sandbox: options.Sandbox = options.SandboxName.AUTO,
 ) -> None:
     """Show the tools, the sandbox and the accelerator, install what is missing, and grade a test design."""
-    from dataclasses import asdict
-
     from rtlgym.cli.output import print_json, print_text
     from rtlgym.doctor import check_installation
 

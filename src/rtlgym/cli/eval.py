@@ -7,7 +7,6 @@ import typer
 
 from rtlgym.cli import options, sampling
 from rtlgym.cli.grader import Ray, open_grader
-from rtlgym.cli.protocol import ProtocolChoice
 from rtlgym.errors import InputError
 from rtlgym.evaluation.settings import EvalSettings, Split
 from rtlgym.grading.settings import Protocol, SimulatorName
@@ -52,7 +51,7 @@ def evaluate(
     difficulties: options.Difficulties = None,
     strict: options.Strict = False,
     simulator: options.SimulatorChoice = SimulatorName.ICARUS,
-    protocol: ProtocolChoice = Protocol.RTLGYM,
+    protocol: options.ProtocolChoice = Protocol.RTLGYM,
     as_json: options.Json = False,
     jobs: options.Jobs = None,
     sandbox: options.Sandbox = options.SandboxName.AUTO,

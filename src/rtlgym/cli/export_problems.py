@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from rtlgym.cli import options, sampling
-from rtlgym.cli.generate import Split
 from rtlgym.errors import InputError
+from rtlgym.evaluation.settings import Split
 from rtlgym.rewards import RewardName
 
 Layout = Literal["rtlgym", "trl", "verl", "openrlhf", "slime", "nemo-gym", "harbor", "cvdp"]
@@ -55,7 +55,7 @@ def export_problems(
         )
     check_packages(layout)
     filters = {"ids": ids or (), "categories": categories or (), "difficulties": difficulties or ()}
-    split = split or (Split.TEST if layout in _FOR_SCORING else Split.TRAIN)
+    split = split or ("test" if layout in _FOR_SCORING else "train")
     chosen = load_problems(problems, **filters, split=split, count=count, seed=seed)
     audited = layout not in _FOR_SCORING and not is_generated(problems)
     if layout == "rtlgym":

@@ -9,13 +9,8 @@ from typing import Annotated
 import typer
 
 from rtlgym.cli import options
+from rtlgym.evaluation.settings import Split
 from rtlgym.problem import Problem
-
-
-class Split(StrEnum):
-    TRAIN = "train"
-    TEST = "test"
-    UNSEEN = "unseen"
 
 
 class SourceName(StrEnum):
@@ -33,7 +28,7 @@ def generate(
     seed: Annotated[int, typer.Option(help="The same seed gives the same problems.")] = 0,
     split: Annotated[
         Split, typer.Option(help="test shares no design with train, and unseen shares no family.")
-    ] = Split.TRAIN,
+    ] = "train",
     family: Annotated[list[str] | None, typer.Option(help="Only this family. May repeat, or be a list: a,b.")] = None,
     difficulties: options.Difficulties = None,
     task: Annotated[

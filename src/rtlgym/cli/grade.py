@@ -1,5 +1,6 @@
 """`rtlgym grade`"""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import tee
 from pathlib import Path
@@ -9,7 +10,6 @@ import typer
 
 from rtlgym.cli import options
 from rtlgym.cli.grader import Ray, open_grader
-from rtlgym.cli.protocol import ProtocolChoice
 from rtlgym.errors import InputError
 from rtlgym.grading.settings import GraderSettings, Protocol, SimulatorName
 from rtlgym.problem import Problem
@@ -37,7 +37,7 @@ def grade(
     liberty: options.Liberty = None,
     coverage: options.Coverage = False,
     simulator: options.SimulatorChoice = SimulatorName.ICARUS,
-    protocol: ProtocolChoice = Protocol.RTLGYM,
+    protocol: options.ProtocolChoice = Protocol.RTLGYM,
     reward: options.RewardChoice = RewardName.STAGED,
     sandbox: options.Sandbox = options.SandboxName.AUTO,
     ray: Ray = None,
@@ -65,8 +65,6 @@ def grade(
 
 
 def _grade_answers(grader: "Grader", spec: str, path: str, ids: list[str], score: Reward, as_json: bool) -> None:
-    from collections import Counter
-
     from rtlgym.cli.output import counts
     from rtlgym.grading.checks.official import repairs_under
     from rtlgym.problems.sources import load_answers, load_problems

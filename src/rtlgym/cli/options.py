@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from rtlgym.grading.settings import SimulatorName
+from rtlgym.grading.settings import Protocol, SimulatorName
 from rtlgym.rewards import Coefficients
 
 
@@ -44,6 +44,10 @@ Quality = Annotated[bool, typer.Option("--quality", help="Add area, delay and po
 Liberty = Annotated[str | None, typer.Option(metavar="FILE", help="The cell library for --quality.")]
 Coverage = Annotated[bool, typer.Option("--coverage", help="Add line and toggle coverage under the test.")]
 SimulatorChoice = Annotated[SimulatorName, typer.Option("--simulator", help="Verilator has no x or z.")]
+ProtocolChoice = Annotated[
+    Protocol,
+    typer.Option("--protocol", help="rtlgym: the truest verdict. official: the benchmark's own, faults included."),
+]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither use nor keep stored verdicts.")]
 MaxTurns = Annotated[
     int | None, typer.Option(help="Replies in an episode; a failed one gets feedback. Default: 1, or 20 for --agent.")

@@ -1,11 +1,12 @@
 """`rtlgym problems`"""
 
+from collections import Counter
 from typing import Annotated
 
 import typer
 
 from rtlgym.cli import options
-from rtlgym.cli.generate import Split
+from rtlgym.evaluation.settings import Split
 
 _LABELS = ("id", "check", "top", "targets", "family", "category", "difficulty", "repairs", "unsupported")
 
@@ -15,13 +16,11 @@ def problems(
     ids: options.Ids = None,
     categories: options.Categories = None,
     difficulties: options.Difficulties = None,
-    split: Annotated[Split, typer.Option(help="Which side of a built-in source.")] = Split.TRAIN,
+    split: Annotated[Split, typer.Option(help="Which side of a built-in source.")] = "train",
     count: Annotated[bool, typer.Option("--count", help="Print only the counts.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """List, filter and count problems."""
-    from collections import Counter
-
     from rtlgym.cli.output import counts, print_json, print_text
     from rtlgym.problems.sources import load_problems
 

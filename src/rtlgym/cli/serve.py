@@ -7,7 +7,6 @@ import typer
 
 from rtlgym.cli import options
 from rtlgym.cli.grader import Ray, open_grader
-from rtlgym.cli.protocol import ProtocolChoice
 from rtlgym.errors import SetupError
 from rtlgym.grading.settings import GraderSettings, Protocol, SimulatorName
 from rtlgym.rewards import Reward
@@ -29,7 +28,7 @@ def serve(
     quality: options.Quality = False,
     liberty: options.Liberty = None,
     simulator: options.SimulatorChoice = SimulatorName.ICARUS,
-    protocol: ProtocolChoice = Protocol.RTLGYM,
+    protocol: options.ProtocolChoice = Protocol.RTLGYM,
     reward: options.RewardChoice = Reward.name,
     sandbox: options.Sandbox = options.SandboxName.AUTO,
     ray: Ray = None,
