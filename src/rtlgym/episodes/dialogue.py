@@ -7,13 +7,13 @@ from typing import Any
 
 from rtlgym.episode import Episode, StopReason, Turn
 from rtlgym.episodes.agent import Workspace, agent_prompt_turns
-from rtlgym.episodes.prompts import prompt_turns, repair_request
+from rtlgym.episodes.prompts import needs_repair, prompt_turns, repair_request
 from rtlgym.episodes.settings import EpisodeSettings
 from rtlgym.grading.grader import Grader
 from rtlgym.policies.policy import Conversation, Reply
 from rtlgym.policies.reasoning import split_thought
 from rtlgym.problem import Problem
-from rtlgym.verdict import Status, Verdict
+from rtlgym.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,8 @@ class Dialogue:
             self._answer, response = self._workspace.act(text, grader, calls)
         else:
             self._verdicts.append(verdict := verdict or grader.grade(self.problem, text))
-            failed = verdict.judged and verdict.status not in (Status.PASSED, Status.UNTESTED)
             cut_off = reply.stop_reason is StopReason.MAX_TOKENS
-            response = [repair_request(self.problem, verdict, cut_off)] if failed else None
+            response = [repair_request(self.problem, verdict, cut_off)] if needs_repair(verdict) else None
 
         if response is None or self._settings.max_turns == 1:
             self._end(grader, reply.stop_reason)

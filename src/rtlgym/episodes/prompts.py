@@ -9,7 +9,7 @@ from rtlgym.episode import Turn
 from rtlgym.episodes.settings import ONE_TURN, PROMPT_FIELD, EpisodeSettings
 from rtlgym.policies.policy import Conversation
 from rtlgym.problem import DESIGN, CheckKind, Problem
-from rtlgym.verdict import Verdict
+from rtlgym.verdict import Status, Verdict
 
 
 def prompt_turns(problem: Problem, settings: EpisodeSettings = ONE_TURN) -> Conversation:
@@ -32,6 +32,11 @@ def opening_turns(prompt: str, settings: EpisodeSettings) -> Conversation:
         prompt = prompt.join(PROMPT_FIELD.split(settings.prompt_template))
     system = [Turn("system", settings.system_prompt)] if settings.system_prompt else []
     return (*system, Turn("user", prompt, thinking=settings.thinking))
+
+
+def needs_repair(verdict: Verdict) -> bool:
+    """Whether the answer is at fault, so that another turn could do better."""
+    return verdict.judged and verdict.status not in (Status.PASSED, Status.UNTESTED)
 
 
 def repair_request(problem: Problem, verdict: Verdict, cut_off: bool) -> str:

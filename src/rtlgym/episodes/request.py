@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from rtlgym.episode import StopReason, Turn
@@ -13,7 +12,8 @@ from rtlgym.grading.admission.scope import admission_scope
 from rtlgym.grading.checks import check_of
 from rtlgym.grading.context import BrokenProblem
 from rtlgym.grading.grader import Grader
-from rtlgym.policies.policy import Conversation, NoReply, Policy, RemotePolicy, Reply, Sampling
+from rtlgym.policies.asking import ask_each
+from rtlgym.policies.policy import Conversation, NoReply, Policy, Reply, Sampling
 from rtlgym.problem import Problem
 from rtlgym.progress import notice
 from rtlgym.selection.answers import admit_answers
@@ -86,19 +86,7 @@ def request_design(
 
 def _replies(policy: Policy, asked: dict[int, Conversation], sampling: Sampling, required: bool) -> dict[int, Reply]:
     """By sample. One that a server does not answer, or whose conversation no longer fits, is left out."""
-    replies: list[Reply | NoReply] = []
-    if isinstance(policy, RemotePolicy):
-
-        def ask(sample: int) -> Reply | NoReply:
-            try:
-                return policy.reply([asked[sample]], sampling.for_part(sample))[0]
-            except NoReply as cause:
-                return cause
-
-        with ThreadPoolExecutor(policy.concurrency) as pool:
-            replies += pool.map(ask, asked)
-    else:
-        replies += policy.reply(list(asked.values()), sampling)
+    replies = ask_each(policy, asked, sampling)
     pairs = zip(asked, replies, strict=True)
     given = {s: r for s, r in pairs if isinstance(r, Reply) and r.stop_reason is not StopReason.CONTEXT_FULL}
     cause = next((str(reply) for reply in replies if isinstance(reply, NoReply)), "the model's context is full")

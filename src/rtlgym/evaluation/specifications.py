@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from rtlgym.audit.usability import usable_for_training
@@ -14,7 +13,8 @@ from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.formats.module_prompt import module_prompt
 from rtlgym.formats.repository.source_file import units_in
 from rtlgym.grading.grader import Grader
-from rtlgym.policies.policy import NoReply, Policy, RemotePolicy, Reply, Sampling
+from rtlgym.policies.asking import ask_each
+from rtlgym.policies.policy import NoReply, Policy, Reply, Sampling
 from rtlgym.policies.reasoning import split_thought
 from rtlgym.problem import DESIGN, Problem
 from rtlgym.progress import notice, progress
@@ -60,8 +60,9 @@ class Describer:
         return ", ".join(f"{count} since {why}" for why, count in Counter(self.failures.values()).most_common())
 
     def _attempt(self, problems: Sequence[Problem], sampling: Sampling) -> Iterator[Problem]:
-        drafts = []
-        for problem, reply in zip(problems, self._ask(problems, sampling), strict=True):
+        episode_settings, drafts = self._settings.episode_settings, []
+        asked = {place: opening_turns(_request(problem), episode_settings) for place, problem in enumerate(problems)}
+        for problem, reply in zip(problems, ask_each(self._policy, asked, sampling), strict=True):
             text = (split_thought(reply.text)[1] or "").strip() if isinstance(reply, Reply) else ""
             if isinstance(reply, NoReply):
                 self.failures[problem.id] = f"the server gave no reply ({reply})"
@@ -72,26 +73,10 @@ class Describer:
             else:
                 self.failures[problem.id] = "the server gave no design"
                 drafts.append(_with_specification(problem, text))
-        episode_settings = self._settings.episode_settings
         for index, episode in sample_episodes(drafts, self._policy, self._grader, sampling, episode_settings):
             self.failures[drafts[index].id] = "the design written from the specification failed"
             if episode.verdict.passed:
                 yield drafts[index]
-
-    def _ask(self, problems: Sequence[Problem], sampling: Sampling) -> Sequence[Reply | NoReply]:
-        policy = self._policy
-        conversations = [opening_turns(_request(problem), self._settings.episode_settings) for problem in problems]
-        if not isinstance(policy, RemotePolicy):
-            return policy.reply(conversations, sampling)
-
-        def one(index: int) -> Reply | NoReply:
-            try:
-                return policy.reply([conversations[index]], sampling.for_part(index))[0]
-            except NoReply as error:
-                return error
-
-        with ThreadPoolExecutor(policy.concurrency) as pool:
-            return list(pool.map(one, range(len(conversations))))
 
 
 def _request(problem: Problem) -> str:

@@ -11,7 +11,7 @@ from verifiers.v1.dialects.chat import message_to_wire
 from verifiers.v1.runtimes import ProgramResult
 
 from rtlgym.audit.usability import usable_for_training
-from rtlgym.episodes.prompts import repair_request
+from rtlgym.episodes.prompts import needs_repair, repair_request
 from rtlgym.errors import InputError, RtlgymError
 from rtlgym.evaluation.settings import Split
 from rtlgym.integrations.messages import messages_of
@@ -21,7 +21,7 @@ from rtlgym.policies import reasoning
 from rtlgym.problem import Problem
 from rtlgym.problems.sources import is_generated, load_problems
 from rtlgym.rewards import Reward
-from rtlgym.verdict import Status, Verdict
+from rtlgym.verdict import Verdict
 
 _finder = cache(ProblemFinder)
 
@@ -127,7 +127,7 @@ class VerilogEnv(vf.Env[VerilogEnvConfig]):
                 if segment.terminated:
                     return
                 verdict = await task.grade(dialogue.trace)
-                if not verdict.judged or verdict.status in (Status.PASSED, Status.UNTESTED):
+                if not needs_repair(verdict):
                     return
                 cut_off = dialogue.trace.calls[-1].finish_reason == "length"
                 segment = await dialogue.turn(repair_request(task.problem, verdict, cut_off))
