@@ -2,8 +2,8 @@
 
 import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from rtlgym.atomic_write import atomic_folder
 from rtlgym.errors import InputError
 from rtlgym.policies.local import open_model
 from rtlgym.policies.tinker import open_tinker
@@ -17,12 +17,8 @@ def export_model(name: str, folder: Path, merge: bool) -> None:
         raise InputError(f"{folder} exists already; name a new or empty folder")
     if not (is_on_tinker(name) or Path(name).expanduser().is_dir()):
         raise InputError(f"there is no run folder {name}")
-    folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as scratch:
-        draft = Path(scratch, "model")
+    with atomic_folder(folder) as draft:
         (_from_tinker if is_on_tinker(name) else _from_disk)(name, draft, merge)
-        draft.replace(folder)
 
 
 def _from_disk(name: str, folder: Path, merge: bool) -> None:

@@ -5,12 +5,12 @@ import json
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rtlgym.atomic_write import atomic_folder
 from rtlgym.errors import InputError
 from rtlgym.integrations.harbor.own_wheel import write_own_wheel
 from rtlgym.integrations.packed_problem import pack
@@ -35,13 +35,10 @@ def write_tasks(problems: Sequence[Problem], folder: Path, reward: str) -> int:
         raise InputError(f"none of the {len(problems)} problems has a test that rtlgym can run")
     if len(kept) < len(problems):
         notice(f"Leaving out {len(problems) - len(kept)} of {len(problems)} problems, which have no test that can run.")
-    folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as scratch:
-        wheel, draft = write_own_wheel(Path(scratch)), Path(scratch, "tasks")
+    with atomic_folder(folder) as draft:
+        wheel = write_own_wheel(draft.parent)
         for problem in progress(kept, len(kept), "Writing tasks"):
             _write_task(problem, draft / _task_name(problem.id), wheel, reward)
-        draft.replace(folder)
     return len(kept)
 
 
