@@ -61,7 +61,7 @@ class TrainingLog:
             if self._held_out:
                 self.run.held_out.append(self._held_out)
             self.run.metrics.append([*self._metrics, {"step": step, **figures}])
-            refresh(self.run, force=False)
+            refresh(self.run)
             self._tell(step, figures, scored)
         self._metrics, self._held_out = [], []
         return {name: value for name, value in figures.items() if value is not None}

@@ -25,7 +25,7 @@ def rollout_metrics(groups: Sequence[Group]) -> dict[str, Any]:
         "format_rate": _mean([verdict.well_formed for verdict in verdicts]),
         "groups_with_signal": fmean(group.has_signal for group in groups),
         "cut_off": fmean(episode.stop_reason is StopReason.MAX_TOKENS for episode in episodes),
-        "reply_tokens": fmean(sum(len(turn.tokens) for turn in e.turns if turn.trained) for e in episodes),
+        "reply_tokens": fmean(episode.reply_tokens for episode in episodes),
         "errors": sum(not episode.verdict.judged for episode in episodes),
     }
 

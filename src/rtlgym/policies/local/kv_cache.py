@@ -23,6 +23,14 @@ def can_share_prefixes(config: Any) -> bool:
     )
 
 
+def cached_numbers_per_token(config: Any) -> int:
+    """How many numbers the keys and values of all layers hold for one token."""
+    config = config.get_text_config()
+    heads = getattr(config, "num_attention_heads", 1)
+    size = getattr(config, "head_dim", None) or config.hidden_size // heads
+    return 2 * (getattr(config, "num_key_value_heads", None) or heads) * size * config.num_hidden_layers
+
+
 class KeyValueCache(DynamicLayer):
     """One layer's keys and values for up to `most_rows` sequences, with prompts padded on the left to `width`."""
 

@@ -13,7 +13,7 @@ import torch
 from transformers import Cache, DynamicCache, GenerationConfig, TopPLogitsWarper
 
 from rtlgym.policies.context_window import Tokens
-from rtlgym.policies.local.kv_cache import KeyValueCache, can_share_prefixes
+from rtlgym.policies.local.kv_cache import KeyValueCache, cached_numbers_per_token, can_share_prefixes
 from rtlgym.policies.token_replies import Request
 from rtlgym.progress import progress
 
@@ -47,12 +47,9 @@ def _batches(network: Any, requests: Sequence[Request]) -> Iterator[Sequence[Req
 
     Each new token reads the weights and the padding. So a run also ends before its padding outweighs the weights.
     """
-    config = network.config.get_text_config()
-    heads = getattr(config, "num_attention_heads", 1)
-    size = getattr(config, "head_dim", None) or config.hidden_size // heads
-    per_layer = 2 * (getattr(config, "num_key_value_heads", None) or heads) * size * network.dtype.itemsize
+    per_token = cached_numbers_per_token(network.config) * network.dtype.itemsize
     memory = free_memory(network.device) // 2 if network.device.type == "cuda" else _CPU_CACHE_BYTES
-    per_token, limit = per_layer * config.num_hidden_layers, max((request.limit for request in requests), default=0)
+    limit = max((request.limit for request in requests), default=0)
     weights = network.get_memory_footprint()
     start = tokens = 0
     for index, request in enumerate(requests):

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from rtlgym.episodes.dialogue import Dialogue, Task
+from rtlgym.policies.local.kv_cache import cached_numbers_per_token
 from rtlgym.policies.local.model import LocalModel
 from rtlgym.policies.policy import Policy, Sampling
 from rtlgym.policies.token_replies import Drawn, Draws, Request
@@ -53,12 +54,7 @@ def _longest_episode(model: LocalModel, plan: Plan, settings: RlSettings) -> int
 
 def _memory_share(network: Any, tokens: int) -> float:
     """What the engine needs for its weights, and for the keys and values of `tokens`, all in 16 bits."""
-    config = network.config.get_text_config()
-    heads = config.num_attention_heads
-    width = (getattr(config, "num_key_value_heads", None) or heads) * (
-        getattr(config, "head_dim", None) or config.hidden_size // heads
-    )
-    needed = 2 * (network.num_parameters() + 2 * width * config.num_hidden_layers * tokens) + _ENGINE_BYTES
+    needed = 2 * (network.num_parameters() + cached_numbers_per_token(network.config) * tokens) + _ENGINE_BYTES
     return min(_MOST_MEMORY, round(needed / torch.cuda.mem_get_info()[1], 3))
 
 
