@@ -1,4 +1,4 @@
-"""Two evaluations, problem by problem. Pairing takes out the gains between problems."""
+"""Two evaluations, problem by problem. Pairing takes out how much harder one problem is than another."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Where problems come from: files, benchmarks and generated families; their splits and their audit."""
+"""Where problems come from: the built-in sources, derived tasks, mixes, splits and contamination."""
