@@ -28,9 +28,12 @@ test-slow: install
 	$(BIN)/rtlgym doctor
 	$(PYTEST) -m slow
 
-# Needs RTLGYM_TEST_DATA, and an otherwise idle machine.
+# Needs RTLGYM_TEST_DATA, and an otherwise idle machine. docs/speed.md explains OTHER_RTLGYM and CVDP_ANSWERS.
 bench: demo
-	$(BIN)/python benchmarks/cvdp_speed.py
+	$(BIN)/python benchmarks/group_speed.py
+	$(BIN)/python benchmarks/audit_speed.py $(OTHER_RTLGYM)
+	$(BIN)/python benchmarks/testbench_speed.py
+	$(BIN)/python benchmarks/cvdp_speed.py $(if $(CVDP_ANSWERS),--count 100 --answers $(CVDP_ANSWERS))
 	$(BIN)/python benchmarks/grading_speed.py runs/demo/rl/rollouts.jsonl
 	$(BIN)/python benchmarks/grading_scale.py
 	$(BIN)/python benchmarks/serve_load.py

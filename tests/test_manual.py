@@ -148,7 +148,7 @@ def test_a_pages_commands_run_in_order(name, stand_ins, demo):
                 continue
             if word.startswith("runs/"):
                 words[index] = str(demo / word.removeprefix("runs/demo/") if "demo" in word else demo / "rl")
-            elif word in ("train.jsonl", "my_tasks.jsonl"):
+            elif word in ("train.jsonl", "my_tasks.jsonl", "problems.jsonl"):
                 words[index] = stand_ins["PROBLEMS"]
         if "answers.jsonl" in words:
             first = load_problems(words[1])[0]

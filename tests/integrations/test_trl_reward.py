@@ -19,6 +19,12 @@ def test_every_native_column_may_be_one_value_or_a_list():
     assert rtlgym.verilog_reward_func(completions, **{name: [cell] * 2 for name, cell in columns.items()}) == [1, 0]
 
 
+def test_a_rows_compare_column_frees_data_while_valid_is_low():
+    reference = "module m(input a, b, output y_valid, y_data); assign y_valid = a, y_data = b; endmodule"
+    reward, answer = rtlgym.reward_func("binary"), reference.replace("= b", "= a & b")
+    assert reward([answer] * 2, reference=reference, compare=["protocol", None]) == [1, 0]
+
+
 def test_the_prompts_that_trl_passes_choose_among_several_tops():
     both = INV + "\n" + INV.replace("inv", "same").replace("~", "")
     prompts = [[{"role": "user", "content": f"Write:\n{name}"}] for name in ("inv", "same", "something")]

@@ -92,7 +92,9 @@ _FLAGS = {
     "categories": options.Categories,
     "difficulties": options.Difficulties,
     "tasks": _flag(
-        list[str] | None, "A kind of task: write, complete, fix, modify, optimise, restate. May repeat.", "--task"
+        list[str] | None,
+        "A kind of task: write, complete, fix, modify, optimise, restate, testbench. May repeat.",
+        "--task",
     ),
     "decontaminate": _flag(list[str] | None, "Drop the problems that overlap this benchmark. May repeat."),
     "allow_untested": _flag(bool, "Keep the problems with no test, which reward compiling.", "--allow-untested"),

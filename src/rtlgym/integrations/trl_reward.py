@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from rtlgym.errors import InputError
-from rtlgym.formats import native
+from rtlgym.formats import exported, extra_fields
 from rtlgym.integrations.messages import last_reply, open_end, said_by
 from rtlgym.integrations.packed_problem import PACKED_COLUMN, unpack
 from rtlgym.integrations.scoring import Scoring
@@ -20,6 +20,7 @@ from rtlgym.rewards import Reward, RewardName
 from rtlgym.verdict import Verdict
 
 _COLUMNS = ("reference", "testbench", "pass_pattern", "top", "context", "hidden", "task")
+_TEXT_COLUMNS = ("compare", extra_fields.COLUMN)
 _LIST_COLUMNS = ("input_limits", "mutants")
 
 
@@ -96,6 +97,10 @@ def _problems(columns: Mapping[str, Any], count: int) -> list[Problem]:
     # Other data sets use some of these names for other things.
     for name in ("context", "hidden"):
         table[name] = [cell if isinstance(cell, Mapping) else None for cell in table[name]]
+    for name in _TEXT_COLUMNS:
+        cells = _plain(columns.get(name))
+        cells = cells if isinstance(cells, list) and len(cells) == count else [cells] * count
+        table[name] = [cell if isinstance(cell, str) else None for cell in cells]
     for name in _LIST_COLUMNS:
         cells = _plain(columns.get(name))
         by_row = isinstance(cells, list) and len(cells) == count and not any(isinstance(cell, str) for cell in cells)
@@ -110,7 +115,7 @@ def _problems(columns: Mapping[str, Any], count: int) -> list[Problem]:
 def _problem(row: str) -> Problem:
     """The row is JSON, so that a group's equal rows are read once."""
     try:
-        return native.problem_from(json.loads(row))
+        return exported.problem_from(json.loads(row))
     except ValidationError as error:
         raise InputError(f"`{error.errors()[0]['loc'][0]}`: {error.errors()[0]['msg']}") from error
 
