@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 
@@ -81,6 +82,8 @@ def logs_in(folder):
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
+    for name in ("rtlgym.pipeline.run", "rtlgym.training.backends.trl.trainers"):
+        import_module(name)
     fault, folder = sys.argv.pop(1), sys.argv.pop(1)
     attempts = []
     while len(attempts) < _MOST_ATTEMPTS and (not attempts or attempts[-1][0] not in (0, 1)):

@@ -91,7 +91,7 @@ def _grade_answers(grader: "Grader", spec: str, path: str, ids: list[str], score
         _show(problem.id, verdict, score, as_json)
     notice(f"{count} answers: {counts(statuses)}" + (f". Proofs: {counts(proofs)}" if proofs else ""))
     if repaired or protocol != Protocol.RTLGYM:
-        notice(f"The protocol is {protocol}, under which {len(repaired)} of the answered problems are repaired.")
+        notice(f"The protocol is {protocol}, which repairs the tests of {len(repaired)} of the answered problems.")
 
 
 def _grade_design(
