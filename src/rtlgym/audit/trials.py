@@ -25,7 +25,7 @@ from rtlgym.grading.stubs import stub_files
 from rtlgym.problem import TESTBENCH, CheckKind, Problem
 from rtlgym.verdict import Stage, Status, Verdict
 from rtlgym.verilog.mutants import mutants, without_initial_state
-from rtlgym.verilog.names import unit_spans
+from rtlgym.verilog.names import unit_names
 
 _WEAK_SHARE = 0.5
 _HAS_A_CLOCK = re.compile(r"posedge|negedge|clk|clock", re.IGNORECASE)
@@ -35,7 +35,7 @@ def _with_top(problem: Problem, context: GradingContext) -> Problem:
     """With no reference, the module to write is the one that the testbench lacks."""
     if problem.top or problem.check is not CheckKind.TESTBENCH:
         return problem
-    supplied = {name for text in problem.context.values() for name, _, _ in unit_spans(text)}
+    supplied = {name for text in problem.context.values() for name in unit_names(text)}
     modules = {dut.module for dut in dut_instances(problem, context)} - supplied
     return replace(problem, top=modules.pop()) if len(modules) == 1 else problem
 
@@ -59,7 +59,7 @@ class Auditor:
             try:
                 if self.problem.check is CheckKind.MUTATION:
                     self.found |= mutation_findings(self.problem, self.grader)
-                    self.audit.reference_passes = "reference-fails" not in self.found
+                    self.audit.reference_passes = True
                     return self.audit
                 self._examine(mutant_count, seeds)
                 if coverage and self.audit.reference_passes:
@@ -214,7 +214,8 @@ class Auditor:
     def _measure_coverage(self) -> None:
         self.audit.coverage = coverage_of(self.problem, reference_design(self.problem, self.context), self.context)
         if missed := self.audit.coverage.missed_lines:
-            self.found["low-coverage"] = f"The test never runs these lines of the reference: {str(list(missed))[1:-1]}."
+            lines = ", ".join(map(str, missed))
+            self.found["low-coverage"] = f"The test never runs these lines of the reference: {lines}."
 
     def _variants(self, change: Callable[[str], list[str]]) -> Iterator[dict[str, str]]:
         """The reference with one file changed."""

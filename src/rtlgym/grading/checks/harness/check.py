@@ -25,7 +25,7 @@ from rtlgym.grading.settings import SimulatorName
 from rtlgym.problem import Problem
 from rtlgym.tools import docker, harness_python, verilator, yosys
 from rtlgym.verdict import Stage, Status, Verdict
-from rtlgym.verilog.names import unit_spans
+from rtlgym.verilog.names import unit_names
 
 _RECORD = TypeAdapter(Record)
 
@@ -49,7 +49,7 @@ class HarnessCheck(DesignCheck):
         text = "\n".join(problem.hidden.values())
         uncompiled = [name for name in {**problem.context, **problem.hidden} if PurePosixPath(name).name not in text]
         scope = context.parse(admission_scope, problem, uncompiled)
-        given = {name for source in problem.unchanged.values() for name, _, _ in unit_spans(source)}
+        given = {name for source in problem.unchanged.values() for name in unit_names(source)}
         named = given | set(re.findall(r"\w+", text)) | {PurePosixPath(target).stem for target in problem.targets}
         return replace(scope, wanted=scope.wanted | (named - scope.outside), keeps_timescale=True)
 
@@ -128,11 +128,10 @@ def _may_change(signal: str, kind: str, problem: Problem, context: GradingContex
 
 
 def _unchanged(problem: Problem, context: GradingContext) -> Design | None:
-    files = problem.unchanged
-    design = (
-        context.cached(problem, "unchanged input", lambda: admit_design(problem, files, context)) if files else None
-    )
-    return None if design is None or design.refusal else design
+    if not problem.unchanged:
+        return None
+    design = context.cached(problem, "unchanged input", lambda: admit_design(problem, problem.unchanged, context))
+    return None if design.refusal else design
 
 
 def _baseline(problem: Problem, context: GradingContext, seed: int) -> int:

@@ -6,7 +6,7 @@ from functools import partial
 
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.admission.mute import without_endings
-from rtlgym.grading.checks.design_check import reference_design
+from rtlgym.grading.checks.design_check import admitted_reference, reference_design
 from rtlgym.grading.checks.trace.probe import TRACE, probe_test, trace_text
 from rtlgym.grading.checks.trace.samples import Trace
 from rtlgym.grading.context import BrokenProblem, GradingContext
@@ -17,7 +17,7 @@ from rtlgym.problem import TESTBENCH, Problem
 from rtlgym.tools.limits import Limits
 from rtlgym.verdict import Verdict
 from rtlgym.verilog.clocks import InputRoles, find_roles
-from rtlgym.verilog.ports import Port, ports_under
+from rtlgym.verilog.ports import Port, inputs_and_outputs, ports_under
 from rtlgym.verilog.testbench import read_testbench
 
 MADE_LIMITS = Limits(cpu_seconds=20)
@@ -64,16 +64,14 @@ def reference_roles(problem: Problem, context: GradingContext) -> InputRoles:
 
 class _Recorder:
     def __init__(self, problem: Problem, trial: Trial, context: GradingContext) -> None:
-        reference = reference_design(problem, context)
-        if reference.refusal:
-            raise BrokenProblem(f"its reference is refused. {reference.refusal.feedback}")
+        reference = admitted_reference(problem, context)
         if problem.top is None or reference.ports is None:
             raise BrokenProblem(f"its reference has no module {problem.top}")
         ports: tuple[Port, ...] = reference.ports
         if trial.parameters:
             varied = context.parse(ports_under, reference.text, problem.top, trial.parameters)
             ports = varied or ()
-        self.inputs, outputs = ([port for port in ports if port.direction == way] for way in ("input", "output"))
+        self.inputs, outputs = inputs_and_outputs(ports)
         if not outputs or len(self.inputs + outputs) < len(ports) or not all(port.width for port in ports):
             raise BrokenProblem(
                 "it needs a testbench, since its reference has no output, or an inout, array or real port"
@@ -122,7 +120,7 @@ class _Recorder:
         return self._recorded(stimulus, run, trace_text(run))
 
     def _run(self, stimulus: Stimulus, limits: Limits) -> Run:
-        run = simulate(self.problem, [self.reference], self.context, self._test(stimulus), limits)
+        run = simulate(self.problem, self.reference, self.context, self._test(stimulus), limits)
         if isinstance(run, Verdict):
             raise BrokenProblem(f"its reference does not run. {run.feedback}")
         return run

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.admission.mute import without_endings
-from rtlgym.grading.checks.design_check import reference_design
+from rtlgym.grading.checks.design_check import admitted_reference
 from rtlgym.grading.checks.trace.module.masks import masked, merged, rows_of
 from rtlgym.grading.checks.trace.probe import probe_test, trace_text
 from rtlgym.grading.checks.trace.reference_run import MADE_LIMITS, ReferenceRun, reference_roles
@@ -37,10 +37,7 @@ class Bench:
     def __init__(self, problem: Problem, context: GradingContext, parameters: Mapping[str, int]) -> None:
         self.problem, self.context = problem, context.with_simulator(SimulatorName.ICARUS)
         self.parameters, self.top = dict(parameters), str(problem.top)
-        self.reference = reference_design(problem, self.context)
-        if self.reference.refusal:
-            raise BrokenProblem(f"its reference is refused. {self.reference.refusal.feedback}")
-        self.reference = self._pruned(self.reference)
+        self.reference = self._pruned(admitted_reference(problem, self.context))
         self.flat = context.parse(flat_ports, self.reference.text, self.top, self.parameters)
         self.outputs = [port for port in self.flat.ports if port.direction == "output"]
         if self.flat.fault or not self.outputs:
@@ -104,7 +101,7 @@ class Bench:
 
     def run(self, test: Test, steps: int, design: Design | None = None) -> Run:
         """Of the reference, or of a `design` that we made from it."""
-        run = simulate(self.problem, [self.subject(design or self.reference)], self.context, test, MADE_LIMITS)
+        run = simulate(self.problem, self.subject(design or self.reference), self.context, test, MADE_LIMITS)
         if isinstance(run, Verdict):
             raise BrokenProblem(f"its reference does not run. {run.feedback}")
         if len(trace_text(run)) != steps * self.sample_bits:
@@ -133,7 +130,7 @@ class Bench:
         if files == self.reference.files or not self.roles.resets:
             return text
         test, design = self.test(played), self.subject(replace(self.reference, files=files))
-        run = simulate(self.problem, [design], self.context, test, MADE_LIMITS)
+        run = simulate(self.problem, design, self.context, test, MADE_LIMITS)
         if isinstance(run, Verdict) or len(other := trace_text(run)) != len(text):
             return text
         both, output_bits = merged(text, other), len(played) * (self.sample_bits - self.input_bits)
