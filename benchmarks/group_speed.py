@@ -62,9 +62,6 @@ def main() -> None:
         "ten a problem": ending,
         "distinct designs": [a for group in groups for a in {tuple(a[1].split()): a for a in group}.values()],
         "three a problem": [answer for group in groups for answer in group[:3]],
-        "ten a problem, without those that need Verilator": [
-            answer for answer, v in verdicts if v.status is not Status.RESOURCE_LIMIT and v.simulator != "verilator"
-        ],
     }
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     for label, chosen in rows.items():

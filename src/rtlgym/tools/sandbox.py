@@ -8,6 +8,7 @@ import errno
 import os
 import platform
 import secrets
+import shlex
 import shutil
 import stat
 import subprocess
@@ -86,10 +87,15 @@ class Job:
         return self.run_in_turn([(command, limits)], cwd, env)[0]
 
     def run_in_turn(
-        self, steps: Sequence[Step], cwd: str | None = None, env: Mapping[str, str] | None = None
+        self,
+        steps: Sequence[Step],
+        cwd: str | None = None,
+        env: Mapping[str, str] | None = None,
+        subfolders: Sequence[str] = (),
     ) -> list[Outcome]:
-        """As `run` for each program until one fails, with one start of the sandbox."""
-        *firsts, last = (limits.shell(command) for command, limits in steps)
+        """As `run` for each program until one fails, with one start of the sandbox. Each may have a subfolder."""
+        entries = [f"cd {shlex.quote(name)} || exit;" for name in subfolders] or [""] * len(steps)
+        *firsts, last = (entry + limits.shell(command) for entry, (command, limits) in zip(entries, steps, strict=True))
         mark = secrets.token_hex(16)  # A compiler quotes the design, which must not be able to print this.
         script = "".join(f"({first}) || exit; printf {mark};" for first in firsts) + last
         process = self.start(["/bin/sh", "-c", script, "sh"], cwd, env, subprocess.DEVNULL)

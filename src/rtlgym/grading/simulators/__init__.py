@@ -1,6 +1,6 @@
 """The simulators, behind one protocol. To add one, add a module that defines `SIMULATOR`, and a `SimulatorName`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -43,6 +43,10 @@ class Simulator(Protocol):
 
     def run(self, job: Job, build: Build, limits: Limits) -> list[Outcome]:
         """The outcome of compiling, and if that succeeds, of the simulation."""
+
+    def run_each(self, job: Job, builds: Mapping[str, Build], limits: Limits) -> int:
+        """`run` each build in its subfolder, all in one sandbox, until one fails. Returns how many ended well."""
+        return 0
 
     def reruns(self, job: Job, limits: Limits) -> Iterator[Outcome]:
         """After `run`, with no x to work with: the same simulation again, with other values where an x would be."""

@@ -18,12 +18,12 @@ from rtlgym.verilog.syntax import quote_line
 MESSAGE_CHARS = 2000
 
 
-def write_sources(job: Job, files: dict[str, str], context: GradingContext) -> list[str]:
+def write_sources(job: Job, files: dict[str, str], context: GradingContext, folder: str = "job") -> list[str]:
     """Write `files` as the simulator needs them, and return their names."""
     if lower := context.simulator.lowering("".join(files.values())):
         with suppress(WorkerFailed):
             files = context.worker().call(lower, files)
-    job.write("job", files)
+    job.write(folder, files)
     return list(files)
 
 

@@ -1,7 +1,7 @@
 """Icarus Verilog, the default simulator: it has x and z, and starts in milliseconds."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,12 +32,21 @@ class Icarus(Simulator):
         return job.run(*_compiling(job, build), env=_ENV)
 
     def run(self, job: Job, build: Build, limits: Limits) -> list[Outcome]:
-        vvp = [str(find(ICARUS).path.with_name("vvp")), "-N", "sim.vvp", "-vcd" if build.dumps_waveform else "-none"]
-        compiled, *ran = job.run_in_turn([_compiling(job, build), (vvp, limits)], env=_ENV)
+        compiled, *ran = job.run_in_turn(_steps(job, build, limits), env=_ENV)
         return [compiled, *map(_unless_stopped, ran)]
+
+    def run_each(self, job: Job, builds: Mapping[str, Build], limits: Limits) -> int:
+        steps = [(name, step) for name, build in builds.items() for step in _steps(job, build, limits)]
+        outcomes = job.run_in_turn([step for _, step in steps], env=_ENV, subfolders=[name for name, _ in steps])
+        return sum(outcome.ok for outcome in outcomes[1::2])
 
     def lowering(self, text: str) -> Callable[[dict[str, str]], dict[str, str]] | None:
         return lower if may_need_lowering(text) else None
+
+
+def _steps(job: Job, build: Build, limits: Limits) -> list[Step]:
+    vvp = [str(find(ICARUS).path.with_name("vvp")), "-N", "sim.vvp", "-vcd" if build.dumps_waveform else "-none"]
+    return [_compiling(job, build), (vvp, limits)]
 
 
 def _compiling(job: Job, build: Build) -> Step:

@@ -20,6 +20,7 @@ from rtlgym.grading.simulators.compilation import (
 )
 from rtlgym.problem import Problem
 from rtlgym.tools.limits import MIB, Limits, Outcome
+from rtlgym.tools.sandbox import Job
 from rtlgym.tools.worker import WorkerFailed
 from rtlgym.verdict import Stage, Status, Verdict
 from rtlgym.verilog.lowering.two_states import for_two_states
@@ -93,6 +94,18 @@ def simulate(problem: Problem, design: Design, context: GradingContext, test: Te
     return replace(_failure(problem, design, context, result), simulator=context.simulator.name)
 
 
+def simulate_each(
+    problem: Problem, designs: Sequence[Design], context: GradingContext, test: Test, limits: Limits
+) -> list[Run | Verdict]:
+    """As `simulate` for each design, with one start of the sandbox. From the first that fails on, they run alone."""
+    simulator = context.simulator
+    with context.sandbox.job(simulator.folders()) as job:
+        builds = {str(n): _build(job, f"job/{n}", problem, design, context, test) for n, design in enumerate(designs)}
+        ended = simulator.run_each(job, builds, limits) if builds else 0
+        runs = [Run(_written(job, f"job/{n}", test), 0, simulator.name) for n in range(ended)]
+    return [*runs, *(simulate(problem, design, context, test, limits) for design in designs[ended:])]
+
+
 def _run(
     problem: Problem, design: Design, context: GradingContext, test: Test, limits: Limits, flags: Sequence[str] = ()
 ) -> Run | list[Outcome]:
@@ -101,19 +114,38 @@ def _run(
     if test.for_two_states and not simulator.four_state:
         test = replace(test.for_two_states(), writes=test.writes, flags=test.flags)
     with context.sandbox.job(simulator.folders()) as job:
-        job.write("job", {**problem.context, **test.reads})
-        # The test comes first, so that the design takes its time unit.
-        sources = [*write_sources(job, {TEST_FILE: test.text}, context), *write_sources(job, design.sources, context)]
-        build = Build(sources, test.tops, [*test.flags, *flags], dumps_waveform=WAVEFORM in test.writes)
-        outcomes = simulator.run(job, build, limits)
+        outcomes = simulator.run(job, _build(job, "job", problem, design, context, test, flags), limits)
         if not outcomes[-1].ok:
             return outcomes
-        written = [{name: job.read(f"job/{name}") or b"" for name in test.writes}]
+        written = [_written(job, "job", test)]
         for outcome in simulator.reruns(job, limits):
             if not outcome.ok:
                 return [outcomes[0], outcome]
-            written.append({name: job.read(f"job/{name}") or b"" for name in test.writes})
+            written.append(_written(job, "job", test))
         return Run(written[0], outcomes[-1].cpu_seconds, simulator.name, written[1:])
+
+
+def _build(
+    job: Job,
+    folder: str,
+    problem: Problem,
+    design: Design,
+    context: GradingContext,
+    test: Test,
+    flags: Sequence[str] = (),
+) -> Build:
+    job.write(folder, {**problem.context, **test.reads})
+    # The test comes first, so that the design takes its time unit.
+    sources = [
+        name
+        for files in ({TEST_FILE: test.text}, design.sources)
+        for name in write_sources(job, files, context, folder)
+    ]
+    return Build(sources, test.tops, [*test.flags, *flags], dumps_waveform=WAVEFORM in test.writes)
+
+
+def _written(job: Job, folder: str, test: Test) -> Files:
+    return {name: job.read(f"{folder}/{name}") or b"" for name in test.writes}
 
 
 def _is_gap(problem: Problem, design: Design, context: GradingContext, test: Test, outcomes: list[Outcome]) -> bool:

@@ -18,7 +18,7 @@ from rtlgym.grading.checks.testbench.report import Report, read_report, written_
 from rtlgym.grading.context import GradingContext
 from rtlgym.grading.render import render
 from rtlgym.grading.simulators.compilation import MESSAGE_CHARS
-from rtlgym.grading.simulators.simulation import Run, Test, simulate
+from rtlgym.grading.simulators.simulation import Run, Test, simulate, simulate_each
 from rtlgym.problem import TESTBENCH, Problem
 from rtlgym.tools.limits import Limits
 from rtlgym.tools.worker import WorkerFailed
@@ -55,17 +55,16 @@ def _judge(problem: Problem, testbench: WrittenTestbench, context: GradingContex
     # A cap on simulated time that came from the reference's run would set that run apart.
     text = testbench.text + render("checks/testbench/log.sv", time_cap=None, seed=seed)
     test = Test(f"{testbench.timescale}\n", (*testbench.tops, "rtlgym_log"), {}, written_files(_NATIVE))
+    nameless = replace(problem, top=None)
 
-    def run_on(design: Design, limits: Limits) -> Run | Verdict:
+    def with_testbench(design: Design) -> Design:
         # Among the design's files, the testbench is spared the simulator's gaps as a design is.
-        both = replace(design, files={**design.files, TESTBENCH: text}, ports=None)
-        return simulate(replace(problem, top=None), both, context, test, limits)
+        return replace(design, files={**design.files, TESTBENCH: text}, ports=None)
 
-    def report_on(design: Design, limits: Limits) -> Report | None:
-        run = run_on(design, limits)
+    def report_of(run: Run | Verdict) -> Report | None:
         return None if isinstance(run, Verdict) else _with_errors(read_report(_NATIVE, run.written), report)
 
-    run = run_on(designs.reference, _LIMITS)
+    run = simulate(nameless, with_testbench(designs.reference), context, test, _LIMITS)
     if isinstance(run, Verdict):
         return _did_not_run(run, testbench)
     report = read_report(_NATIVE, run.written)
@@ -73,15 +72,15 @@ def _judge(problem: Problem, testbench: WrittenTestbench, context: GradingContex
     if not _accepts(report):
         return replace(verdict, feedback=_why_not_accepted(report))
     for rewrite in designs.rewrites:
-        ended = report_on(rewrite, run.limits)
+        ended = report_of(simulate(nameless, with_testbench(rewrite), context, test, run.limits))
         if not (ended and _accepts(ended)):
             said = ended.first_failure[:300] if ended else "It does not reach its end."
             feedback = f"The testbench fails a correct design. It relies on what is left open: {_OPEN}. {said}"
             return replace(verdict, feedback=feedback.strip())
     limits = Limits(cpu_seconds=1 + 3 * run.cpu_seconds)
     missed, hung = Counter[str](), 0
-    for mutant in designs.mutants:
-        ended = report_on(mutant.design, limits)
+    runs = simulate_each(nameless, [with_testbench(mutant.design) for mutant in designs.mutants], context, test, limits)
+    for mutant, ended in zip(designs.mutants, map(report_of, runs), strict=True):
         if not (ended and _catches(ended, report)):
             missed[mutant.kind] += 1
             hung += not ended or (report.ending is not None and ended.ending is None)

@@ -5,11 +5,9 @@ run gets the caps of one design. Only a run that ends well is used. After any ot
 verdict comes from that run. The reference is never among them.
 """
 
-import struct
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain
 
 from rtlgym.grading.admission.design import Design
 from rtlgym.grading.admission.mute import ENDING_CALL
@@ -124,13 +122,21 @@ def _is_separated(member: _Member, context: GradingContext) -> bool:
 
 def _split(written: bytes, shape: SideBySide, count: int, expected: Trace | None) -> list[bytes]:
     """Each design's own trace. There are none if the inputs, with no outputs to go by, were not the reference's."""
-    row = f"{shape.input_bits}s" + f"{shape.output_bits}s" * count
-    if not written or len(written) % struct.calcsize(row):
+    inputs, outputs = shape.input_bits, shape.output_bits
+    row, step = inputs + outputs * count, inputs + outputs
+    trace = bytearray(expected.text if expected else len(written) // row * step)
+    if not written or len(written) % row or len(written) // row != len(trace) // step:
         return []
-    inputs, *outputs = zip(*struct.iter_unpack(row, written), strict=True)
-    if expected:
-        rows = struct.iter_unpack(f"{shape.input_bits}s{shape.output_bits}x", expected.text)
-        if inputs != tuple(chain.from_iterable(rows)):
+    # A trace has far more samples than bits in a sample, so it is copied a column at a time.
+    for bit in range(inputs):
+        if expected and trace[bit::step] != written[bit::row]:
             return []
-    traces = {column: b"".join(chain.from_iterable(zip(inputs, column, strict=True))) for column in set(outputs)}
-    return [traces[column] for column in outputs]
+        trace[bit::step] = written[bit::row]
+    distinct: dict[bytes, bytes] = {}
+
+    def of_design(start: int) -> bytes:
+        for bit in range(outputs):
+            trace[inputs + bit :: step] = written[start + bit :: row]
+        return distinct.setdefault(text := bytes(trace), text)
+
+    return [of_design(inputs + outputs * number) for number in range(count)]
