@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from peft.tuners.lora import LoraLayer
 
 from rtlgym.policies.local.loading import load_config
 from rtlgym.policies.local.model import LocalModel
@@ -22,3 +23,10 @@ def cpu_bf16_pays(model: LocalModel, settings: TrainSettings) -> bool:
 def uses_bf16(network: Any, settings: TrainSettings) -> bool:
     """Ask this of the network as it was loaded."""
     return network.dtype == torch.bfloat16 if network.device.type == "cuda" else bool(settings.cpu_bf16)
+
+
+def spare_input_casts(network: Any) -> None:
+    """PEFT would widen each adapter's input to 32 bits, only for autocast to narrow it again."""
+    for layer in network.modules():
+        if isinstance(layer, LoraLayer):
+            layer.cast_input_dtype_enabled = False
