@@ -96,6 +96,9 @@ def main() -> None:
     for side, name in ((1, "first"), (2, "later")):
         cpu, wall = (statistics.median(row[0][clock] / row[side][clock] for row in rows.values()) for clock in (0, 1))
         print(f"median speed-up on a {name} answer: {cpu:.1f}x in CPU time, {wall:.1f}x in wall time")
+    fours = [((1 + LATER) * own[0], first[0] + LATER * later[0]) for own, first, later in rows.values()]
+    typical, (theirs, ours) = statistics.median(a / b for a, b in fours), map(sum, zip(*fours, strict=True))
+    print(f"four answers a problem: median {typical:.1f}x; in all, {theirs:.0f} s of CPU against {ours:.0f} s")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ Loading the model is not timed. The stock side has bf16 and activation checkpoin
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from clock import timed
@@ -15,6 +16,7 @@ from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer
 
 from rtlgym import Grader, verilog_reward_func
+from rtlgym.episodes.dialogue import Dialogue
 from rtlgym.pipeline.recipe import read_recipe
 from rtlgym.policies.local import open_model
 from rtlgym.problem import DESIGN
@@ -29,6 +31,19 @@ settings = RlSettings(
 )
 mix = read_problems(settings)
 problems = mix.problems
+
+
+def note_last_call(method):
+    def noted(*arguments):
+        last_calls[method.__name__] = time.perf_counter()
+        return method(*arguments)
+
+    setattr(Dialogue, method.__name__, noted)
+
+
+last_calls = {}
+note_last_call(Dialogue.start_reacting)
+note_last_call(Dialogue.finish_reacting)
 
 with tempfile.TemporaryDirectory() as folder, Grader(cache=False) as grader:
     model = open_model(name)
@@ -55,3 +70,5 @@ with tempfile.TemporaryDirectory() as folder, Grader(cache=False) as grader:
 
 for label, (cpu, wall) in {"rtlgym": ours, "stock GRPOTrainer": stock}.items():
     print(f"{label:<20}{cpu:7.1f} s CPU {wall:7.1f} s wall")
+wait = last_calls["finish_reacting"] - last_calls["start_reacting"]
+print(f"The last verdict came {wait:.2f} s after the last reply, which is {wait / ours[1]:.1%} of rtlgym's step.")

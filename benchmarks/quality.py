@@ -5,7 +5,7 @@ RTLGYM_TEST_DATA=FOLDER python benchmarks/quality.py SET [ID...] [every=N]
 
 from collections import Counter
 
-from closer_look import compared
+from analysis import compared
 
 from rtlgym.grading.analysis.remarks import remarks
 from rtlgym.grading.settings import GraderSettings

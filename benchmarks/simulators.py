@@ -3,7 +3,7 @@
 RTLGYM_TEST_DATA=FOLDER python benchmarks/simulators.py SET [ID...] [every=N]
 """
 
-from closer_look import compared
+from analysis import compared
 
 from rtlgym.grading.settings import GraderSettings, SimulatorName
 

@@ -5,7 +5,7 @@ RTLGYM_TEST_DATA=FOLDER python benchmarks/strict.py SET [ID...] [every=N]
 
 from collections import Counter
 
-from closer_look import compared
+from analysis import compared
 
 from rtlgym.grading.settings import GraderSettings
 from rtlgym.verdict import ProofResult

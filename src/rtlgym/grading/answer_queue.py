@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Executor, Future
+from math import ceil
 
 from rtlgym.grading.admission.design import Code
 from rtlgym.verdict import Verdict
@@ -24,8 +25,12 @@ class AnswerQueue:
         """Queue `answers`. `judge` gets up to `most` at once, and must suit all that have this `key`."""
         futures = [Future[Verdict]() for _ in answers]
         with self._lock:
-            self._waiting.setdefault(key, deque()).extend(zip(answers, futures, strict=True))
-        for _ in range(0, len(answers), most):
+            waiting = self._waiting.setdefault(key, deque())
+            turns_before = ceil(len(waiting) / most)
+            waiting.extend(zip(answers, futures, strict=True))
+            # A spare turn would stay in the pool's queue, and later split a group that is still gathering.
+            new_turns = ceil(len(waiting) / most) - turns_before
+        for _ in range(new_turns):
             self._pool.submit(self._take, key, judge, most)
         return futures
 
