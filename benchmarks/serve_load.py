@@ -36,8 +36,8 @@ def answer(number):
 
 
 def rate_of(times):
-    """Answers a second, after the first round, in which each reference is run."""
-    return (len(times) - len(KINDS)) / (times[-1] - times[len(KINDS) - 1])
+    """Answers a second, after the first group of each problem, which also runs its reference."""
+    return (len(times) - CLIENTS) / (times[-1] - times[CLIENTS - 1])
 
 
 def measure_grade(count):
@@ -89,7 +89,7 @@ def main():
     seconds = parser.parse_args().seconds
     if not 1 <= seconds <= MOST_SECONDS:
         parser.error(f"--seconds must be from 1 to {MOST_SECONDS}")
-    grade_rate, expected = measure_grade(2 * len(KINDS) + 8 * seconds)
+    grade_rate, expected = measure_grade(2 * CLIENTS + 12 * seconds)
     command = [*RTLGYM, "serve", "generated", "--port", "0", "--no-cache", "--token", ""]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
