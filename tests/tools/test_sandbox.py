@@ -12,7 +12,7 @@ import pytest
 from rtlgym.errors import InputError, SetupError
 from rtlgym.tools import sandbox as sandbox_module
 from rtlgym.tools.limits import MIB, Limits
-from rtlgym.tools.sandbox import Sandbox, choose_sandbox, sandbox_fault
+from rtlgym.tools.sandbox import Sandbox, Step, choose_sandbox, sandbox_fault
 
 PYTHON = Path(sys.executable).resolve()
 SMALL = Limits(cpu_seconds=0.5, memory_bytes=128 * MIB, output_bytes=MIB, disk_bytes=4 * MIB, processes=16)
@@ -43,7 +43,7 @@ def test_a_program_works_in_its_own_folders(job):
 
 def test_programs_in_turn_have_their_own_output_and_caps_and_stop_at_a_failure(job):
     def run(*scripts):
-        outcomes = job.run_in_turn([(["sh", "-c", script], limits) for script, limits in scripts])
+        outcomes = job.run_in_turn([Step(["sh", "-c", script], limits) for script, limits in scripts])
         return [(outcome.code, outcome.output[:8], outcome.exceeded) for outcome in outcomes]
 
     assert run(("printf one", SMALL), ("printf two; exit 3", SMALL), ("printf no", SMALL)) == [
@@ -54,7 +54,7 @@ def test_programs_in_turn_have_their_own_output_and_caps_and_stop_at_a_failure(j
     assert [exceeded for _, _, exceeded in run((much, Limits()), (much, SMALL))] == [None, "1 MB of output"]
     assert [exceeded for _, _, exceeded in run((much, SMALL), (much, Limits()))] == ["1 MB of output"]
     with pytest.raises(SetupError, match="cannot launch nothing"):
-        job.run_in_turn([(["true"], SMALL), (["nothing"], SMALL)])
+        job.run_in_turn([Step(["true"], SMALL), Step(["nothing"], SMALL)])
 
 
 def test_files_outside_cannot_be_read_or_changed(job, tmp_path):

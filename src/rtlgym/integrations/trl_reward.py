@@ -98,14 +98,10 @@ def _problems(columns: Mapping[str, Any], count: int) -> list[Problem]:
     for name in ("context", "hidden"):
         table[name] = [cell if isinstance(cell, Mapping) else None for cell in table[name]]
     for name in _TEXT_COLUMNS:
-        cells = _plain(columns.get(name))
-        cells = cells if isinstance(cells, list) and len(cells) == count else [cells] * count
-        table[name] = [cell if isinstance(cell, str) else None for cell in cells]
+        table[name] = [cell if isinstance(cell, str) else None for cell in _by_row(columns.get(name), count)]
     for name in _LIST_COLUMNS:
-        cells = _plain(columns.get(name))
-        by_row = isinstance(cells, list) and len(cells) == count and not any(isinstance(cell, str) for cell in cells)
-        table[name] = [c if isinstance(c, list) else None for c in map(_plain, cells if by_row else [cells] * count)]
-    prompts = _prompts(columns.get("prompt", columns.get("prompts")), count)
+        table[name] = [cell if isinstance(cell, list) else None for cell in _by_row(columns.get(name), count, str)]
+    prompts = _by_row(columns.get("prompt", columns.get("prompts")), count, Mapping)
     table |= {"id": [""] * count, "prompt": ["\n\n".join(said_by("user", prompt)) for prompt in prompts]}
     rows = ({name: cells[index] for name, cells in table.items()} for index in range(count))
     return [_problem(json.dumps(row, default=str)) for row in rows]
@@ -122,7 +118,7 @@ def _problem(row: str) -> Problem:
 
 def _replies(completions: Sequence[Any], columns: Mapping[str, Any]) -> list[str]:
     """Each completion's text. It starts with `<think>` if it was cut off inside a thought that its prompt opened."""
-    prompts = _prompts(columns.get("prompts", columns.get("prompt")), len(completions))
+    prompts = _by_row(columns.get("prompts", columns.get("prompt")), len(completions), Mapping)
     replies = list(map(last_reply, completions))
     # TRL passes chat prompts before their template, and no tokenizer. `log_metric` is a method of the trainer.
     trainer = getattr(columns.get("log_metric"), "__self__", None)
@@ -148,10 +144,10 @@ def _column(name: str, value: Any, length: int) -> list[Any]:
     return [None if item != item else item for item in values]
 
 
-def _prompts(value: Any, length: int) -> list[Any]:
-    """One for each completion. A list of messages is one prompt for all."""
+def _by_row(value: Any, length: int, *parts: type) -> list[Any]:
+    """One cell for each completion. A list of `parts`, such as a prompt's messages, is one cell for all."""
     value = _plain(value)
-    by_row = isinstance(value, list) and len(value) == length and not any(isinstance(item, Mapping) for item in value)
+    by_row = isinstance(value, list) and len(value) == length and not any(isinstance(item, parts) for item in value)
     return list(map(_plain, value)) if by_row else [value] * length
 
 

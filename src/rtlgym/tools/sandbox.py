@@ -18,6 +18,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from rtlgym.errors import InputError, SetupError
 from rtlgym.progress import notice
@@ -33,8 +34,16 @@ _SYSTEM = [
 _ISOLATING = ("bubblewrap", "landlock")
 _NOT_LAUNCHED = ("bwrap: ", "landlock: ", "sh: 1: exec: ", "sh: line 1: exec: ")
 
-Step = tuple[Sequence[str], Limits]
-"""A command and its caps."""
+
+class Step(NamedTuple):
+    """A command, its caps, and the subfolder that it runs in, if any."""
+
+    command: Sequence[str]
+    limits: Limits
+    subfolder: str = ""
+
+    def shell(self) -> str:
+        return f"cd {shlex.quote(self.subfolder)} || exit;" * bool(self.subfolder) + self.limits.shell(self.command)
 
 
 @dataclass(frozen=True)
@@ -84,26 +93,22 @@ class Job:
         self, command: Sequence[str], limits: Limits, cwd: str | None = None, env: Mapping[str, str] | None = None
     ) -> Outcome:
         """Run a program to its end, or to a cap. SetupError means that it could not be launched."""
-        return self.run_in_turn([(command, limits)], cwd, env)[0]
+        return self.run_in_turn([Step(command, limits)], cwd, env)[0]
 
     def run_in_turn(
-        self,
-        steps: Sequence[Step],
-        cwd: str | None = None,
-        env: Mapping[str, str] | None = None,
-        subfolders: Sequence[str] = (),
+        self, steps: Sequence[Step], cwd: str | None = None, env: Mapping[str, str] | None = None
     ) -> list[Outcome]:
-        """As `run` for each program until one fails, with one start of the sandbox. Each may have a subfolder."""
-        entries = [f"cd {shlex.quote(name)} || exit;" for name in subfolders] or [""] * len(steps)
-        *firsts, last = (entry + limits.shell(command) for entry, (command, limits) in zip(entries, steps, strict=True))
+        """As `run` for each program until one fails, with one start of the sandbox."""
+        *firsts, last = (step.shell() for step in steps)
         mark = secrets.token_hex(16)  # A compiler quotes the design, which must not be able to print this.
         script = "".join(f"({first}) || exit; printf {mark};" for first in firsts) + last
         process = self.start(["/bin/sh", "-c", script, "sh"], cwd, env, subprocess.DEVNULL)
-        outcomes = watch(process, [limits for _, limits in steps], self.root, mark.encode())
+        outcomes = watch(process, [step.limits for step in steps], self.root, mark.encode())
+        program = steps[len(outcomes) - 1].command[0]
         if outcomes[-1].code and outcomes[-1].output.startswith(_NOT_LAUNCHED):
-            raise SetupError(f"cannot launch {steps[len(outcomes) - 1][0][0]}: {outcomes[-1].output.strip()}")
+            raise SetupError(f"cannot launch {program}: {outcomes[-1].output.strip()}")
         if not outcomes[-1].exceeded and was_killed(outcomes[-1].code, outcomes[-1].output):
-            raise Killed(Path(steps[len(outcomes) - 1][0][0]).name)
+            raise Killed(Path(program).name)
         self.check_disk(outcomes[-1])
         return outcomes
 

@@ -1,7 +1,7 @@
 """Icarus Verilog, the default simulator: it has x and z, and starts in milliseconds."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,30 +29,30 @@ class Icarus(Simulator):
         return find(ICARUS).folders
 
     def compile(self, job: Job, build: Build) -> Outcome:
-        return job.run(*_compiling(job, build), env=_ENV)
+        return job.run(_compiling(job, build), _COMPILE_LIMITS, env=_ENV)
 
     def run(self, job: Job, build: Build, limits: Limits) -> list[Outcome]:
         compiled, *ran = job.run_in_turn(_steps(job, build, limits), env=_ENV)
         return [compiled, *map(_unless_stopped, ran)]
 
-    def run_each(self, job: Job, builds: Mapping[str, Build], limits: Limits) -> int:
-        steps = [(name, step) for name, build in builds.items() for step in _steps(job, build, limits)]
-        outcomes = job.run_in_turn([step for _, step in steps], env=_ENV, subfolders=[name for name, _ in steps])
+    def run_each(self, job: Job, builds: Iterable[tuple[str, Build]], limits: Limits) -> int:
+        steps = [step for name, build in builds for step in _steps(job, build, limits, name)]
+        outcomes = job.run_in_turn(steps, env=_ENV) if steps else []
         return sum(outcome.ok for outcome in outcomes[1::2])
 
     def lowering(self, text: str) -> Callable[[dict[str, str]], dict[str, str]] | None:
         return lower if may_need_lowering(text) else None
 
 
-def _steps(job: Job, build: Build, limits: Limits) -> list[Step]:
+def _steps(job: Job, build: Build, limits: Limits, subfolder: str = "") -> list[Step]:
     vvp = [str(find(ICARUS).path.with_name("vvp")), "-N", "sim.vvp", "-vcd" if build.dumps_waveform else "-none"]
-    return [_compiling(job, build), (vvp, limits)]
+    return [Step(_compiling(job, build), _COMPILE_LIMITS, subfolder), Step(vvp, limits, subfolder)]
 
 
-def _compiling(job: Job, build: Build) -> Step:
+def _compiling(job: Job, build: Build) -> list[str]:
     command = [*compiler_command(job), "-g2012", "-o", "sim.vvp", *(f"-s{top}" for top in build.tops), *build.flags]
     command += ["-i"] if build.allows_missing_modules else []
-    return [*command, *(f"./{name}" for name in build.sources)], _COMPILE_LIMITS
+    return [*command, *(f"./{name}" for name in build.sources)]
 
 
 def _unless_stopped(outcome: Outcome) -> Outcome:

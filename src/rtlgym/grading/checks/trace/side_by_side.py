@@ -129,9 +129,10 @@ def _split(written: bytes, shape: SideBySide, count: int, expected: Trace | None
         return []
     # A trace has far more samples than bits in a sample, so it is copied a column at a time.
     for bit in range(inputs):
-        if expected and trace[bit::step] != written[bit::row]:
+        if not expected:
+            trace[bit::step] = written[bit::row]
+        elif trace[bit::step] != written[bit::row]:
             return []
-        trace[bit::step] = written[bit::row]
     distinct: dict[bytes, bytes] = {}
 
     def of_design(start: int) -> bytes:
