@@ -37,6 +37,7 @@ def evaluate(
         bool, typer.Option("--select", help="Also score the one sample that `rtlgym select` chooses for each problem.")
     ] = False,
     backend: sampling.Backend = EvalSettings.backend,
+    load_in_bf16: sampling.LoadInBf16 = False,
     renderer_name: sampling.RendererName = None,
     base_url: sampling.BaseUrl = None,
     extra_body: sampling.ExtraBody = None,

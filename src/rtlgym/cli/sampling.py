@@ -55,6 +55,9 @@ Seed = Annotated[int, typer.Option(help="Fixes the samples and the generated pro
 Count = Annotated[int | None, typer.Option(help="How many generated problems.")]
 Tasks = Annotated[list[str] | None, typer.Option("--task", help="A kind of task to make of each problem. May repeat.")]
 Backend = Annotated[settings.Backend, typer.Option(help="trl is a model on this machine.")]
+LoadInBf16 = Annotated[
+    bool, typer.Option("--load-in-bf16", help="Hold the base weights in bf16, as on a GPU, if this CPU has that.")
+]
 RendererName = Annotated[str | None, typer.Option(help="Tinker's chat format. Default: by the model's family.")]
 BaseUrl = Annotated[str | None, typer.Option(help="An OpenAI-compatible server. Its key is OPENAI_API_KEY.")]
 ExtraBody = Annotated[

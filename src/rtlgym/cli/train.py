@@ -45,6 +45,7 @@ _FLAGS = {
     "temperature": _flag(float, "The temperature of the rollouts."),
     "top_p": sampling.TopP,
     "system_prompt": sampling.SystemPrompt,
+    "port_comments": _flag(bool, "Imitate references with a comment above each port.", "--port-comments"),
     "thinking": sampling.Thinking,
     "thinking_budget": sampling.ThinkingBudget,
     "learning_rate": _flag(float, "AdamW's learning rate."),
@@ -56,6 +57,7 @@ _FLAGS = {
         bool | None, "Multiply in bf16 on a CPU. Default: where it is faster.", "--cpu-bf16/--no-cpu-bf16"
     ),
     "load_in_4bit": _flag(bool, "Hold the base weights in 4 bits. Needs bitsandbytes.", "--load-in-4bit"),
+    "load_in_bf16": sampling.LoadInBf16,
     "vllm": _flag(bool, "Sample the rollouts with vLLM, on the GPU that trains. Needs vllm.", "--vllm"),
     "vllm_url": _flag(str | None, "Sample on this vLLM server, which TRL sends the weights."),
     "vllm_memory": _flag(float | None, "vLLM's share of the GPU's memory. Default: what a step needs, up to half."),

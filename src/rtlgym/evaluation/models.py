@@ -15,4 +15,4 @@ def open_policy(name: str, settings: EvalSettings) -> Policy:
         return Server(name, settings.base_url, *limits, settings.extra_body, settings.temperature is not None)
     if settings.backend == "tinker" or is_on_tinker(name):
         return open_tinker(name, settings.renderer_name, settings.server_timeout)
-    return open_model(name)
+    return open_model(name, bf16=settings.load_in_bf16)

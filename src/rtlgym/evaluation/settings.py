@@ -39,6 +39,7 @@ class EvalSettings(Settings):
     simulator: str = SimulatorName.ICARUS
     protocol: str = Protocol.RTLGYM
     backend: Backend = "trl"
+    load_in_bf16: bool = False
     renderer_name: str | None = None
     base_url: str | None = None
     extra_body: dict[str, Any] | None = None
@@ -59,6 +60,8 @@ class EvalSettings(Settings):
             raise InputError("--select chooses with no sight of the test, and --max-turns shows the model its feedback")
         if self.extra_body and not self.base_url:
             raise InputError("--extra-body is for an OpenAI-compatible server; give its --base-url")
+        if self.load_in_bf16 and (self.base_url or self.backend == "tinker"):
+            raise InputError("--load-in-bf16 is for a local model; a server holds its own weights")
         if self.base_url and self.backend == "tinker":
             raise InputError("--base-url is for an OpenAI-compatible server; Tinker's address is TINKER_BASE_URL")
 

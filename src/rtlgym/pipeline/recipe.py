@@ -101,6 +101,7 @@ class _File(BaseModel):
     model_name: str
     backend: BackendName = "trl"
     renderer_name: str | None = None
+    load_in_bf16: bool = False
     seeds: list[Annotated[int, Field(ge=0, le=2**31)]] = []
     eval: dict[str, Any]
     also: dict[_Name, dict[str, Any]] = {}
@@ -117,7 +118,7 @@ def read_recipe(name: str) -> Recipe:
         file = _validate(_File, tomllib.loads(read_text(path)), str(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}") from error
-    shared = {"backend": file.backend, "renderer_name": file.renderer_name}
+    shared = file.model_dump(include={"backend", "renderer_name", "load_in_bf16"})
 
     def settings(kind: type[T], table: dict[str, Any], where: str) -> T:
         if misplaced := [key for key in table if key.replace("-", "_") in (*shared, "base_url")]:

@@ -18,6 +18,7 @@ from rtlgym.problems.splits import apart_from, hold_out
 from rtlgym.problems.tasks.derive import derive
 from rtlgym.progress import notice
 from rtlgym.runs.settings import fingerprint
+from rtlgym.training.port_comments import with_port_comments
 from rtlgym.training.settings import RlSettings, SftSettings, TrainSettings
 
 
@@ -103,7 +104,7 @@ def read_replay(settings: TrainSettings) -> Mix:
 
 def _for_replay(settings: TrainSettings) -> SftSettings:
     """The SFT stage whose examples are replayed. The filters and tasks choose only the problems of RL."""
-    shared = ("count", "seed", "test_size", "split_seed", "decontaminate", "allow_untested")
+    shared = ("count", "seed", "test_size", "split_seed", "decontaminate", "allow_untested", "port_comments")
     return SftSettings(problems=vars(settings)["replay"], **{name: getattr(settings, name) for name in shared})
 
 
@@ -178,6 +179,8 @@ def _split(mix: Mix, settings: TrainSettings, grader: Grader, audit: bool = True
         train = train.map(lambda source: _with_references(source.problems, source.name))
     elif settings.tasks and audit and not first_release:
         train = train.map(lambda source: _answerable(source.problems, source.name))
+    if isinstance(settings, SftSettings) and settings.port_comments:
+        train = train.map(lambda source: [with_port_comments(problem, grader.context) for problem in source.problems])
     test = test.map(lambda source: derive(source.problems, settings.tasks, grader, split_seed))
     return Plan(settings, train.with_unique_ids(), test.with_unique_ids())
 

@@ -20,7 +20,7 @@ Tracker = Literal["tensorboard", "wandb"]
 # The settings that one back end lacks, each with the reason.
 _NOT_ON = {
     "tinker": {
-        "load_in_4bit": "is for a local model; Tinker holds its own weights",
+        **dict.fromkeys(("load_in_4bit", "load_in_bf16"), "is for a local model; Tinker holds its own weights"),
         "full_finetune": "is for a local model; Tinker trains only LoRA adapters",
         "cpu_bf16": "is for a local model; Tinker chooses its own precision",
         "micro_batch_size": "is for a local model; Tinker splits a batch by itself",
@@ -54,9 +54,11 @@ class TrainSettings(Settings):
     lr_schedule: Schedule = "constant"
     warmup_steps: float = 0
     """Below 1, a share of the steps."""
+    port_comments: bool = False
     lora_rank: int = 16
     full_finetune: bool = False
     load_in_4bit: bool = False
+    load_in_bf16: bool = False
     cpu_bf16: bool | None = None
     """None leaves it to the back end."""
     trl: tuple[str, ...] = ()

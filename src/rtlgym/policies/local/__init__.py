@@ -23,7 +23,7 @@ tame_threads()
 logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 
 
-def open_model(name: str, four_bit: bool = False) -> "LocalModel":
+def open_model(name: str, four_bit: bool = False, bf16: bool = False) -> "LocalModel":
     """The policy of a hub model, a model's folder, an adapter, or a run folder's last checkpoint."""
     if missing := [package for package in _NEEDED if not find_spec(package)]:
         raise SetupError(f"a local model needs {', '.join(missing)}. In a clone of rtlgym, run: pip install '.[train]'")
@@ -32,4 +32,4 @@ def open_model(name: str, four_bit: bool = False) -> "LocalModel":
     weights = locate(name)
     from rtlgym.policies.local.model import LocalModel  # Takes seconds, so an unknown name is refused first.
 
-    return LocalModel(weights, four_bit)
+    return LocalModel(weights, four_bit, bf16)

@@ -31,10 +31,19 @@ def load_tokenizer(weights: Weights) -> Any:
     return tokenizer
 
 
-def load_network(weights: Weights, four_bit: bool = False) -> Any:
-    """The model, on the GPU if there is one, in bf16 if that GPU has it. An adapter stays apart and trainable."""
+def cpu_has_bf16() -> bool:
+    """Without instructions for it, bf16 is far slower than 32 bits."""
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def load_network(weights: Weights, four_bit: bool = False, bf16: bool = False) -> Any:
+    """The model, on the GPU if there is one. An adapter stays apart and trainable.
+
+    It is in bf16 on a GPU that has that, and on a CPU that has it only if `bf16` asks for it.
+    """
     gpu = torch.cuda.is_available()
-    dtype = torch.bfloat16 if gpu and torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+    narrow = torch.cuda.is_bf16_supported(including_emulation=False) if gpu else bf16 and cpu_has_bf16()
+    dtype = torch.bfloat16 if narrow else torch.float32
     options: dict[str, Any] = {"dtype": dtype, "trust_remote_code": False}
     if four_bit:
         nf4 = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)

@@ -24,15 +24,15 @@ _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION
 class LocalModel:
     """A `Policy` that a trainer can also train."""
 
-    def __init__(self, weights: Weights, four_bit: bool = False) -> None:
-        self.weights, self.name, self._four_bit = weights, weights.name, four_bit
+    def __init__(self, weights: Weights, four_bit: bool = False, bf16: bool = False) -> None:
+        self.weights, self.name, self._four_bit, self._bf16 = weights, weights.name, four_bit, bf16
         config = load_config(weights)
         self.chat = ChatTemplate(load_tokenizer(weights), config)
 
     @cached_property
     def network(self) -> Any:
         """The torch module. A trainer replaces it with the one that it trains."""
-        return load_network(self.weights, self._four_bit)
+        return load_network(self.weights, self._four_bit, self._bf16)
 
     def stop_tokens(self) -> frozenset[int]:
         """Those of the chat template, and the model's own."""

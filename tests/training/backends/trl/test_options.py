@@ -9,7 +9,9 @@ from loopback import python_on_loopback
 from transformers import GenerationConfig
 
 from rtlgym.errors import InputError, SetupError
-from rtlgym.policies.local.loading import load_network
+from rtlgym.evaluation.models import open_policy
+from rtlgym.evaluation.settings import EvalSettings
+from rtlgym.policies.local.loading import cpu_has_bf16, load_network
 from rtlgym.policies.local.location import Weights
 from rtlgym.runs.folder import Run
 from rtlgym.training.backends.trl import sharding
@@ -30,6 +32,19 @@ def test_a_model_held_in_four_bits_learns_by_sft_and_goes_on_in_rl(tiny_model, i
     assert "Linear4bit" in layers
     rl = train(str(sft.path), settings, tmp_path / "rl", grader)
     assert all(row["pass_rate"] > 0 and row["grad_norm"] > 0 for row in rl.metrics)
+
+
+def test_a_model_held_in_bf16_learns_and_its_adapter_stays_in_32_bits(tiny_model, inverters, tmp_path, grader):
+    model = tiny_model(hidden_size=64, intermediate_size=64, head_dim=32, num_key_value_heads=2, initializer_range=0.1)
+    both = {"problems": inverters, "load_in_bf16": True, "cpu_bf16": True, "max_tokens": 4}
+    sft = train(model, SftSettings(**both, steps=20, learning_rate=0.01, eval_every=10), tmp_path / "sft", grader)
+    assert list(sft.metrics)[-1]["eval/pass@1"] == 1
+    rl = train(str(sft.path), RlSettings(**both, steps=2, temperature=2, eval_every=0), tmp_path / "rl", grader)
+    assert all(row["pass_rate"] > 0 and row["grad_norm"] > 0 for row in rl.metrics)
+    network = open_policy(str(rl.path), EvalSettings(problems=inverters, load_in_bf16=True)).network
+    base = torch.bfloat16 if cpu_has_bf16() or torch.cuda.is_available() else torch.float32
+    dtypes = {("lora" in name, weight.dtype) for name, weight in network.named_parameters()}
+    assert dtypes == {(False, base), (True, torch.float32)}
 
 
 def test_sampling_in_four_bits_leaves_the_gradient_as_it_was(tiny_model):

@@ -24,10 +24,10 @@ class TrlBackend(Backend["LocalModel"]):
         """`open_model` names a missing package."""
 
     def open_student(self, name: str, settings: TrainSettings) -> LocalModel:
-        return open_model(name, settings.load_in_4bit)
+        return open_model(name, settings.load_in_4bit, settings.load_in_bf16)
 
     def open_teacher(self, settings: DistillSettings) -> LocalModel:
-        return open_model(settings.teacher_model)
+        return open_model(settings.teacher_model, bf16=settings.load_in_bf16)
 
     def check_plan(self, plan: Plan) -> None:
         from rtlgym.training.backends.trl import batch_sizes, pass_through, sharding

@@ -3,9 +3,8 @@
 from typing import Any
 
 import torch
-from peft.tuners.lora import LoraLayer
 
-from rtlgym.policies.local.loading import load_config
+from rtlgym.policies.local.loading import cpu_has_bf16, load_config
 from rtlgym.policies.local.model import LocalModel
 from rtlgym.training.settings import TrainSettings
 
@@ -14,8 +13,7 @@ _NARROWEST_TO_GAIN = 256
 
 
 def cpu_bf16_pays(model: LocalModel, settings: TrainSettings) -> bool:
-    """Only where the processor has instructions for it: emulated bf16 is far slower than 32 bits."""
-    if torch.cuda.is_available() or settings.load_in_4bit or not torch.cpu._is_avx512_bf16_supported():
+    if torch.cuda.is_available() or settings.load_in_4bit or not cpu_has_bf16():
         return False
     return getattr(load_config(model.weights).get_text_config(), "hidden_size", 0) >= _NARROWEST_TO_GAIN
 
@@ -23,10 +21,3 @@ def cpu_bf16_pays(model: LocalModel, settings: TrainSettings) -> bool:
 def uses_bf16(network: Any, settings: TrainSettings) -> bool:
     """Ask this of the network as it was loaded."""
     return network.dtype == torch.bfloat16 if network.device.type == "cuda" else bool(settings.cpu_bf16)
-
-
-def spare_input_casts(network: Any) -> None:
-    """PEFT would widen each adapter's input to 32 bits, only for autocast to narrow it again."""
-    for layer in network.modules():
-        if isinstance(layer, LoraLayer):
-            layer.cast_input_dtype_enabled = False

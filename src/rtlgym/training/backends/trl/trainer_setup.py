@@ -18,7 +18,7 @@ from rtlgym.training.backends import CurrentPolicy
 from rtlgym.training.backends.trl import pass_through
 from rtlgym.training.backends.trl.allocator import keep_freed_memory
 from rtlgym.training.backends.trl.batch_sizes import batch_config
-from rtlgym.training.backends.trl.precision import spare_input_casts, uses_bf16
+from rtlgym.training.backends.trl.precision import uses_bf16
 from rtlgym.training.backends.trl.vllm import on_vllm
 from rtlgym.training.context import TrainingContext
 from rtlgym.training.process_group import TIMEOUT, join_processes
@@ -42,8 +42,6 @@ def build(
     model.network = _trainable(model.network, settings)
     if not gpu:
         keep_freed_memory()
-    if bf16 and not gpu:
-        spare_input_casts(model.network)
     updates = updates_per_step(settings)
     warms_up = settings.lr_schedule == "constant" and plan.warmup_steps
     shared = {

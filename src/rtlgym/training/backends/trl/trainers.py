@@ -1,5 +1,7 @@
 """A stage on TRL: the trainer for its kind, run to the end."""
 
+from peft.helpers import disable_input_dtype_casting
+
 from rtlgym.policies.local.model import LocalModel
 from rtlgym.training.backends.trl import grpo, sft
 from rtlgym.training.backends.trl.distill import DistillingTrainer
@@ -19,5 +21,9 @@ def train(context: TrainingContext[LocalModel]) -> None:
         )
     else:
         trainer = grpo.make_trainer(context, settings)
-    with tracking(trainer, settings.report_to if join_processes().is_main else None, context.run):
+    # PEFT would widen each adapter's input to 32 bits, only for autocast to narrow it again.
+    with (
+        disable_input_dtype_casting(context.model.network, active=trainer.args.bf16 and trainer.args.use_cpu),
+        tracking(trainer, settings.report_to if join_processes().is_main else None, context.run),
+    ):
         trainer.train(resume_from_checkpoint=str(checkpoint.path) if checkpoint else None)
