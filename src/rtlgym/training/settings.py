@@ -186,6 +186,7 @@ class RlSettings(Coefficients, TrainSettings):
             ("overlong_buffer", "overlong_penalty"),
             ("replay_size", "replay"),
             ("replay_coef", "replay"),
+            ("port_comments", "replay"),
             ("vllm_memory", "vllm"),
         ):
             if getattr(self, name) != getattr(RlSettings, name) and not getattr(self, needed):
