@@ -15,7 +15,7 @@ from rtlgym.problems.composed.splits import WITHHELD, fingerprint
 from rtlgym.problems.contamination import Benchmarks, find_hits
 from rtlgym.problems.sources import load_problems
 
-# What the `transfer` recipe's stages take under its first three seeds, and some to spare.
+# By the seed of each stage of the `transfer` recipe: several times as many problems as it draws.
 SAMPLES = {0: 3600, 100: 2600, 200: 1400}
 SEEDS = 3
 _READABLE = ("verilog-eval/dataset_*", "verilog-eval-v1/VerilogEval_*.jsonl", "rtllm", "cvdp/**/*.jsonl")

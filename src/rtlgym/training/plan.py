@@ -179,7 +179,7 @@ def _split(mix: Mix, settings: TrainSettings, grader: Grader, audit: bool = True
         train = train.map(lambda source: _with_references(source.problems, source.name))
     elif settings.tasks and audit and not first_release:
         train = train.map(lambda source: _answerable(source.problems, source.name))
-    if isinstance(settings, SftSettings) and settings.port_comments:
+    if settings.port_comments and (not isinstance(settings, RlSettings) or settings.hints):
         train = train.map(lambda source: [with_port_comments(problem, grader.context) for problem in source.problems])
     test = test.map(lambda source: derive(source.problems, settings.tasks, grader, split_seed))
     return Plan(settings, train.with_unique_ids(), test.with_unique_ids())

@@ -186,11 +186,12 @@ class RlSettings(Coefficients, TrainSettings):
             ("overlong_buffer", "overlong_penalty"),
             ("replay_size", "replay"),
             ("replay_coef", "replay"),
-            ("port_comments", "replay"),
             ("vllm_memory", "vllm"),
         ):
             if getattr(self, name) != getattr(RlSettings, name) and not getattr(self, needed):
                 raise InputError(f"--{name} does nothing without --{needed}".replace("_", "-"))
+        if self.port_comments and not (self.replay or self.hints):
+            raise InputError("--port-comments does nothing without --replay or --hints")
         if self.vllm_url == "":
             raise InputError("--vllm-url is empty; give the server's address, or leave it out")
         if self.vllm_url and self.vllm_memory:

@@ -1,6 +1,6 @@
 """The simulators, behind one protocol. To add one, add a module that defines `SIMULATOR`, and a `SimulatorName`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -44,7 +44,7 @@ class Simulator(Protocol):
     def run(self, job: Job, build: Build, limits: Limits) -> list[Outcome]:
         """The outcome of compiling, and if that succeeds, of the simulation."""
 
-    def run_each(self, job: Job, builds: Iterable[tuple[str, Build]], limits: Limits) -> int:
+    def run_each(self, job: Job, builds: Mapping[str, Build], limits: Limits) -> int:
         """`run` each build in its subfolder, all in one sandbox, until one fails. Returns how many ended well."""
         return 0
 

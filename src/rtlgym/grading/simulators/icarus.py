@@ -1,7 +1,7 @@
 """Icarus Verilog, the default simulator: it has x and z, and starts in milliseconds."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,8 +35,8 @@ class Icarus(Simulator):
         compiled, *ran = job.run_in_turn(_steps(job, build, limits), env=_ENV)
         return [compiled, *map(_unless_stopped, ran)]
 
-    def run_each(self, job: Job, builds: Iterable[tuple[str, Build]], limits: Limits) -> int:
-        steps = [step for name, build in builds for step in _steps(job, build, limits, name)]
+    def run_each(self, job: Job, builds: Mapping[str, Build], limits: Limits) -> int:
+        steps = [step for name, build in builds.items() for step in _steps(job, build, limits, name)]
         outcomes = job.run_in_turn(steps, env=_ENV) if steps else []
         return sum(outcome.ok for outcome in outcomes[1::2])
 

@@ -100,8 +100,7 @@ def simulate_each(
     """As `simulate` for each design, with one start of the sandbox. From the first that fails on, they run alone."""
     simulator = context.simulator
     with context.sandbox.job(simulator.folders()) as job:
-        # The files are written only if the simulator takes the builds.
-        builds = ((str(n), _build(job, f"job/{n}", problem, each, context, test)) for n, each in enumerate(designs))
+        builds = {str(n): _build(job, f"job/{n}", problem, each, context, test) for n, each in enumerate(designs)}
         ended = simulator.run_each(job, builds, limits)
         runs = [Run(_written(job, f"job/{n}", test), 0, simulator.name) for n in range(ended)]
     return [*runs, *(simulate(problem, design, context, test, limits) for design in designs[ended:])]

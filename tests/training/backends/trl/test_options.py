@@ -22,8 +22,13 @@ from rtlgym.training.stage import open_student, train
 STAND_IN = Path(__file__).parents[3] / "plugins" / "vllm_stand_in.py"
 
 
-def test_a_model_held_in_four_bits_learns_by_sft_and_goes_on_in_rl(tiny_model, inverters, tmp_path, grader):
-    model = tiny_model(hidden_size=64, intermediate_size=64, head_dim=32, num_key_value_heads=2, initializer_range=0.1)
+@pytest.fixture
+def model(tiny_model):
+    """Wide enough to be quantized in blocks of 64."""
+    return tiny_model(hidden_size=64, intermediate_size=64, head_dim=32, num_key_value_heads=2, initializer_range=0.1)
+
+
+def test_a_model_held_in_four_bits_learns_by_sft_and_goes_on_in_rl(model, inverters, tmp_path, grader):
     both = {"problems": inverters, "load_in_4bit": True, "max_tokens": 4}
     sft = train(model, SftSettings(**both, steps=20, learning_rate=0.01, eval_every=10), tmp_path / "sft", grader)
     assert list(sft.metrics)[-1]["eval/pass@1"] == 1
@@ -34,8 +39,7 @@ def test_a_model_held_in_four_bits_learns_by_sft_and_goes_on_in_rl(tiny_model, i
     assert all(row["pass_rate"] > 0 and row["grad_norm"] > 0 for row in rl.metrics)
 
 
-def test_a_model_held_in_bf16_learns_and_its_adapter_stays_in_32_bits(tiny_model, inverters, tmp_path, grader):
-    model = tiny_model(hidden_size=64, intermediate_size=64, head_dim=32, num_key_value_heads=2, initializer_range=0.1)
+def test_a_model_held_in_bf16_learns_and_its_adapter_stays_in_32_bits(model, inverters, tmp_path, grader):
     both = {"problems": inverters, "load_in_bf16": True, "cpu_bf16": True, "max_tokens": 4}
     sft = train(model, SftSettings(**both, steps=20, learning_rate=0.01, eval_every=10), tmp_path / "sft", grader)
     assert list(sft.metrics)[-1]["eval/pass@1"] == 1
@@ -47,8 +51,7 @@ def test_a_model_held_in_bf16_learns_and_its_adapter_stays_in_32_bits(tiny_model
     assert dtypes == {(False, base), (True, torch.float32)}
 
 
-def test_sampling_in_four_bits_leaves_the_gradient_as_it_was(tiny_model):
-    model = tiny_model(hidden_size=64, intermediate_size=64, head_dim=32, num_key_value_heads=2, initializer_range=0.1)
+def test_sampling_in_four_bits_leaves_the_gradient_as_it_was(model):
     network = load_network(Weights(str(model)), four_bit=True)
     tokens = torch.arange(8)[None]
 
