@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from tiny_models import RIGHT, WRONG, write_inverters
 
 from rtlgym.report import write_report
+from rtlgym.runs.folder import Run
 
 pytestmark = pytest.mark.slow
 
@@ -43,6 +44,13 @@ def open_report(tab):
 
     yield open_
     assert not faults
+
+
+def scored(folder, rollouts):
+    (folder / "config.json").write_text(json.dumps({"format_version": 1, "kind": "eval", "settings": {}}))
+    Run(folder).rollouts.append({"sample": 0, "stop_reason": "finished", "feedback": ""} | row for row in rollouts)
+    write_report([folder])
+    return folder
 
 
 def rows(table):
@@ -152,6 +160,38 @@ def test_a_whole_id_finds_that_problem_alone_in_any_run(open_report, recipe):
         assert ids.all_inner_texts() == [id] * count
 
 
+def test_the_id_of_a_problem_that_is_not_here_finds_no_other(open_report, tmp_path):
+    ids = ("mux-train-1-21", "Prob035_count")
+    report = open_report(scored(tmp_path, [{"id": id, "status": "passed"} for id in ids]))
+    for typed, count in (("mux-train-1-2", 0), ("mux-train-1-", 1), ("1-2", 1), ("prob03", 1)):
+        report.get_by_label("Problem id").fill(typed)
+        assert report.inner_text("#note") == f"{count} found"
+
+
+def test_a_click_on_the_id_keeps_the_rollout(open_report, recipe):
+    report = open_report(recipe, "#section=rollouts&rollout=demo/rl:5")
+    report.locator("#detail h3 a").click()
+    assert (report.inner_text("#note"), facts(report)["log line"]) == ("18 found", "5")
+
+
+def test_the_causes_keep_their_names_when_their_table_scrolls(open_report, study):
+    report = open_report(study, "#section=causes", PHONE)
+    row = report.locator("#causes tr", has_text="passed")
+    row.get_by_role("link").last.scroll_into_view_if_needed()
+    assert report.locator("#causes .scrolls").evaluate("box => box.scrollLeft") > 100
+    expect(row.locator("td").first).to_be_in_viewport(ratio=0.99)
+
+
+@pytest.mark.parametrize("bit", [0, 61, 127])
+def test_a_wide_value_shows_the_digit_that_is_wrong(open_report, tmp_path, bit):
+    right = int("9" * 32, 16)
+    expected, actual = ({"y": f"{value:0128b}"} for value in (right, right ^ 1 << bit))
+    mismatch = {"sample": 0, "inputs": {}, "expected": expected, "actual": actual}
+    report = open_report(scored(tmp_path, [{"id": "wide", "status": "mismatch", "mismatch": mismatch}]))
+    shown = report.locator(".waveform g text").evaluate_all("texts => texts.map((text) => text.firstChild.data)")
+    assert [set(text.strip("h…")) for text in shown] == [{"9"}, {"9", f"{9 ^ 1 << bit % 4:x}"}]
+
+
 def test_the_pane_names_its_rollout_and_the_arrow_keys_move_through_the_rows(open_report, recipe):
     report = open_report(recipe, "#section=rollouts&run=demo/rl")
     assert "cut off" not in report.inner_text("#detail > dl") and not report.locator(".notice").count()
@@ -190,14 +230,18 @@ def test_an_address_that_names_nothing_here_shows_the_default(open_report, recip
     assert report.inner_text("#note") == "13 found" and "not in this report" in report.inner_text(".notice")
 
 
-def test_a_phone_gets_one_column_and_sees_the_first_wrong_sample(open_report, recipe):
-    report = open_report(recipe, "#section=rollouts&run=demo/rl&cause=wrong+logic", PHONE)
+@pytest.mark.parametrize("height", [800, 500])
+def test_a_phone_gets_one_column_and_sees_the_first_wrong_sample(open_report, recipe, height):
+    report = open_report(recipe, "#section=rollouts&run=demo/rl&cause=wrong+logic", PHONE | {"height": height})
     assert report.locator("#detail").bounding_box()["width"] > 360
     assert report.evaluate("document.documentElement.scrollWidth") <= 390
     wrong = report.locator(".waveform .wrong").first
     expect(wrong).to_be_in_viewport(ratio=0.99)
     expect(report.locator(".waveform .names .actual")).to_be_in_viewport(ratio=0.99)
     assert report.locator(".waveform .first-wrong").get_attribute("x") == wrong.get_attribute("x")
+    report.evaluate("document.querySelector('#rollouts').scrollIntoView()")
+    report.locator("#list [role=option]").nth(1).click()
+    expect(wrong).to_be_in_viewport(ratio=0.99)
 
 
 @pytest.mark.parametrize("scheme", ["dark", "light"])

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from rtlgym.errors import InputError
 from rtlgym.report.nesting import children, is_made_of_runs
 from rtlgym.runs.folder import Run
 
@@ -22,14 +24,36 @@ def main_settings(config: Mapping[str, Any]) -> dict[str, dict[str, str]]:
     settings = config["settings"]
     tables = dict(_tables_of_recipe(settings)) if config["kind"] == "recipe" else {config["kind"]: settings}
     protocols = sorted({table.get("protocol", "rtlgym") for table in tables.values()})
-    model = settings.get("model_name") or settings.get("model")
-    lines = {"": {"model": model, "protocol": protocols, "seeds": settings.get("seeds")}}
+    model = _model_of(config)
+    lines = {
+        "": {
+            "model": model,
+            "trained from": model and _first_model(model),
+            "protocol": protocols,
+            "seeds": settings.get("seeds"),
+        }
+    }
     for title, table in tables.items():
         names = [*_MAIN_SETTINGS, *["protocol"] * (len(protocols) > 1)]
-        lines[title] = {
+        lines[title] = {"control for": settings.get("controls", {}).get(title)} | {
             name: table.get(name) for name in names if name != "lora_rank" or not table.get("full_finetune")
         }
     return {title: _in_words(line) for title, line in lines.items()}
+
+
+def _model_of(config: Mapping[str, Any]) -> str | None:
+    return config["settings"].get("model_name") or config["settings"].get("model")
+
+
+def _first_model(model: str) -> str | None:
+    """A checkpoint's path says little, so this follows it back through the runs that led to it."""
+    models = [model]
+    with suppress(OSError, InputError):
+        while (folder := Path(models[-1]).parent).name == "checkpoints" and (config := Run(folder.parent).config()):
+            if not (earlier := _model_of(config)) or earlier in models:  # A renamed folder can name itself.
+                return None
+            models.append(earlier)
+    return models[-1] if len(models) > 1 else None
 
 
 def _tables_of_recipe(settings: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:

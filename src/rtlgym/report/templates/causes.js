@@ -16,5 +16,6 @@ function causeTable(parts) {
   const cell = (cause, part, count) =>
     count ? [rolloutsLink({ run: part.name, cause }, count), dim(` (${percent(count / total(part))})`)] : "";
   const rows = causes.map((cause) => [cause, ...parts.map((part, index) => cell(cause, part, counts[index].get(cause)))]);
-  return html("div", { onkeydown: moveInColumn }, table(["", ...parts.map((part) => part.name)], rows));
+  const heads = parts.map((part) => part.name.split(/(?<=\/)/).map((folder) => html("div", {}, folder)));
+  return html("div", { onkeydown: moveInColumn }, table(["", ...heads], rows));
 }

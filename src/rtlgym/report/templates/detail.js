@@ -46,7 +46,7 @@ function turns(rollout) {
 function rolloutDetail(rollout, others, compare) {
   const notes = [STOPS[rollout.stop_reason], rollout.masked && "This rollout was not trained on."];
   return [
-    html("h3", {}, rolloutsLink({ run: EVERY_RUN, search: rollout.id }, rollout.id)),
+    html("h3", {}, rolloutsLink({ run: EVERY_RUN, search: rollout.id, rollout: rollout.key }, rollout.id)),
     facts(rollout),
     notes.map((note) => note && html("p", { class: "notice" }, note)),
     block(`Verdict: ${rollout.status}${rollout.hinted ? ", after a hint" : ""}`, rollout.feedback),

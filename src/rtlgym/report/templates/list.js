@@ -21,6 +21,7 @@ function rolloutList() {
   function select(index) {
     changeView({ section: "rollouts", rollout: found[index].key, compare: "" });
     current().focus();
+    revealFirstWrong();
   }
 
   function move(event) {

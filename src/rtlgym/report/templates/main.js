@@ -19,6 +19,7 @@ function followAddress() {
   const section = [...document.querySelectorAll("section")].find(({ id }) => id === currentView.section);
   (section?.querySelector("[aria-selected=true]") ?? section?.querySelector("h2"))?.focus({ preventScroll: true });
   section?.scrollIntoView();
+  if (section?.id === "rollouts") revealFirstWrong();
 }
 
 const { parts, studies } = JSON.parse(document.getElementById("data").textContent);

@@ -19,12 +19,15 @@ class Rollouts {
     return this.ids.includes(text) ? text : this.ids.find((id) => id.toLowerCase() === lower);
   }
 
-  // A whole id finds that problem alone. Any other text finds the ids that hold it.
+  // A whole id finds that problem alone. Any other text finds the ids that hold it, unless they only go on with its
+  // last number: `mux-2` is then the whole id of a problem that is not here, and `mux-21` is another problem.
   find({ run = EVERY_RUN, cause = "", search = "" }) {
     const [whole, text] = [this.wholeId(search), search.trim().toLowerCase()];
+    const goesOn = (id) => /\d$/.test(text) && id.startsWith(text) && /^\d+$/.test(id.slice(text.length));
+    const holds = (id) => id.includes(text) && !goesOn(id);
     return this.all.filter((rollout) =>
       [EVERY_RUN, rollout.run].includes(run) && ["", rollout.cause].includes(cause) &&
-      (whole ? rollout.id === whole : rollout.id.toLowerCase().includes(text)));
+      (whole ? rollout.id === whole : holds(rollout.id.toLowerCase())));
   }
 
   // In training, the rest of its group. In an evaluation, every evaluation's other replies to its problem.

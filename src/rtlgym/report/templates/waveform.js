@@ -4,10 +4,20 @@ const ROW = 24;
 const CHARACTER = 6.7;
 
 // An x in the expected value is a don't-care.
-const differs = (expected, actual) => [...expected].some((bit, index) => bit !== "x" && bit !== actual[index]);
+const firstDifference = (expected, actual) => [...expected].findIndex((bit, index) => bit !== "x" && bit !== actual[index]);
+const differs = (expected, actual) => firstDifference(expected, actual) >= 0;
 const spelled = (bits) => (bits.length > 4 && /^[01]+$/.test(bits) ? `h${BigInt(`0b${bits}`).toString(16)}` : bits);
 
-function lane(values, top, x, step, firstWrong) {
+// A value that has no room for all of its digits keeps the one that holds `bit`, counted from the lowest.
+function shortened(bits, room, bit = bits.length - 1) {
+  const text = spelled(bits);
+  const digit = text.length - 1 - (text === bits ? bit : Math.floor(bit / 4));
+  if (text.length <= room) return text;
+  if (digit < room - 1) return `${text.slice(0, room - 1)}…`;
+  return digit > text.length - room ? `…${text.slice(1 - room)}` : `…${text.slice(digit, digit + room - 2)}…`;
+}
+
+function lane({ values, wrongBit }, top, x, step, firstWrong) {
   const [high, low] = [top + 4, top + ROW - 5];
   const level = (value) => ({ 1: high, 0: low })[value.length === 1 ? value : ""];
   const drawn = [];
@@ -19,13 +29,12 @@ function lane(values, top, x, step, firstWrong) {
       continue;
     }
     const box = `M${left} ${middle}L${left + 3} ${high}H${right - 3}L${right} ${middle}L${right - 3} ${low}H${left + 3}Z`;
-    const text = spelled(values[start]);
-    const room = Math.floor(((end - start) * step - 8) / CHARACTER);
+    const text = shortened(values[start], Math.floor(((end - start) * step - 8) / CHARACTER), wrongBit);
     // The middle of a long stretch may be out of view, so its value stands at the first wrong sample if it can.
-    const half = (Math.min(room, text.length) * CHARACTER) / 2 + 4;
+    const half = (text.length * CHARACTER) / 2 + 4;
     const at = start <= firstWrong && firstWrong < end ? clamp(x(firstWrong + 0.5), left + half, right - half) : (left + right) / 2;
     drawn.push(svg("path", { d: box }), svg("text", { x: at, y: low - 3.5, "text-anchor": "middle" },
-      text.length > room ? `${text.slice(0, room - 1)}…` : text, svg("title", {}, values[start])));
+      text, svg("title", {}, values[start])));
   }
   return drawn;
 }
@@ -33,13 +42,21 @@ function lane(values, top, x, step, firstWrong) {
 // The clocks come first, and then the wrong outputs, so that no number of other ports can push them out of view.
 function lanesOf(mismatch, [inputs, expected, actual]) {
   const isWrong = (name) => name in mismatch.expected && differs(mismatch.expected[name], mismatch.actual[name]);
+  const wrongBit = (name) => mismatch.expected[name].length - 1 - firstDifference(mismatch.expected[name], mismatch.actual[name]);
+  const output = (name) => (isWrong(name) ? { name, rank: 1, wrongBit: wrongBit(name) } : { name, rank: 3 });
   return [
     ...Object.entries(inputs).map(([name, values]) => ({ name, values, rank: mismatch.clocks?.includes(name) ? 0 : 2 })),
     ...Object.entries(expected).flatMap(([name, values]) => [
-      { name, kind: "expected", values, rank: isWrong(name) ? 1 : 3 },
-      { name, kind: "actual", values: actual[name], against: values, rank: isWrong(name) ? 1 : 3 },
+      { ...output(name), kind: "expected", values },
+      { ...output(name), kind: "actual", values: actual[name], against: values },
     ]),
   ].sort((a, b) => a.rank - b.rank);
+}
+
+// On a short screen the list and the verdict can push it off the bottom.
+function revealFirstWrong() {
+  const bottom = document.querySelector(".waveform .wrong")?.getBoundingClientRect().bottom ?? 0;
+  scrollBy(0, Math.max(0, bottom + ROW - innerHeight));
 }
 
 function waveform(mismatch) {
@@ -57,7 +74,7 @@ function waveform(mismatch) {
     const top = (row + 1) * ROW;
     const wrong = values.map((value, index) => against && differs(against[index], value) &&
       svg("rect", { class: "wrong", x: x(index), y: top, width: step, height: ROW }));
-    return svg("g", { class: kind ?? "dim" }, wrong, lane(values, top, x, step, firstWrong));
+    return svg("g", { class: kind ?? "dim" }, wrong, lane(lanes[row], top, x, step, firstWrong));
   });
   const frame = svg("rect", { class: "first-wrong", x: x(firstWrong), y: 1, width: step, height: height - 2 });
   const waves = html("div", { class: "scrolls" },
