@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -129,6 +130,16 @@ def test_a_removal_that_was_cut_short_leaves_no_checkpoint_and_is_finished_later
     assert [checkpoint.step for checkpoint in run.kept_checkpoints()] == [2]
     run.limit_checkpoints(1)
     assert [path.name for path in (tmp_path / "checkpoints").iterdir()] == ["checkpoint-2"]
+
+
+def test_a_limit_removes_a_save_that_was_cut_short_and_no_folder_of_the_users(tmp_path):
+    run = with_checkpoints(tmp_path, (1,))
+    for name in ("checkpoint-2", "checkpoint-1-best", "checkpoint-500"):
+        (tmp_path / "checkpoints" / name).mkdir()
+    os.utime(tmp_path / "checkpoints" / "checkpoint-500", (0, 0))
+    run.limit_checkpoints(1)
+    left = {path.name for path in (tmp_path / "checkpoints").iterdir()}
+    assert left == {"checkpoint-1", "checkpoint-1-best", "checkpoint-500"}
 
 
 def test_a_limit_follows_no_link_and_stays_inside_the_run(tmp_path):

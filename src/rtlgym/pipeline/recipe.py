@@ -71,7 +71,10 @@ class Recipe:
 
     def claim(self, folder: Path, tools: Mapping[str, str], wait: float = 0) -> AbstractContextManager[Run]:
         """Start or resume in `folder`. The settings are stored flat, so that a refusal names the one that changed."""
-        stored = {"model_name": self.model_name, "stages": [[name, s.kind] for name, s in self.stages.items()]}
+        stored: dict[str, Any] = {
+            "model_name": self.model_name,
+            "stages": [[name, s.kind] for name, s in self.stages.items()],
+        }
         defaults: dict[str, Any] = {}
         tables = {EVAL: self.eval, **self.stages} | {f"[also.{name}]": s for name, s in self.also.items()}
         for title, settings in (tables | ({"[validation]": self.validation} if self.validation else {})).items():
@@ -81,7 +84,17 @@ class Recipe:
         defaults |= {f"{name}.split_seed": stage.split_seed for name, stage in self.stages.items()}
         more = {"also": [*self.also], "validation": bool(self.validation), "controls": self.controls}
         free = [f"{name}.keep_checkpoints" for name in self.stages]
-        return claim(folder, "recipe", stored | more | {"seeds": self.seeds}, tools, free, wait, defaults)
+        stored |= more | {"seeds": self.seeds}
+        return claim(folder, "recipe", stored, tools, free, wait, defaults, tidy=self._limit_checkpoints)
+
+    def _limit_checkpoints(self, run: Run) -> None:
+        """Validation may choose any checkpoint, so with it this waits for the summary, which names the choice."""
+        summary = run.summary() or {}
+        for name, stage in self.stages.items():
+            if summary or not self.validation:
+                trained, step = Run(run.path / name), summary.get(name, {}).get("step")
+                chosen = next((kept for kept in trained.kept_checkpoints() if kept.step == step), None)
+                trained.limit_checkpoints(stage.keep_checkpoints, chosen)
 
 
 _Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]

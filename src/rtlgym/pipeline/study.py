@@ -22,6 +22,7 @@ def run_seed(recipe: Recipe, seed: int, folder: Path, grader: Grader) -> Run:
     """One seed, beside others that may be running."""
     if seed not in recipe.seeds:
         raise InputError(f"--seed {seed} is not one of the recipe's `seeds`: {list(recipe.seeds)}")
+    _make_room(recipe, [seed], folder)
     with recipe.claim(folder, grader.versions(), wait=_SECONDS_FOR_OTHER_SEEDS):
         pass
     finished = _run_seed(recipe, seed, folder, grader)
@@ -34,6 +35,7 @@ def run_study(recipe: Recipe, folder: Path, grader: Grader) -> Run:
     unfinished = [seed for seed in recipe.seeds if not Run(folder / f"seed-{seed}").summary_path.exists()]
     if len(unfinished) > 1 and any("--vllm" in stage.packages() for stage in recipe.stages.values()):
         raise InputError("a vLLM engine lasts as long as its process, so run each seed with --seed first")
+    _make_room(recipe, recipe.seeds, folder)
     with recipe.claim(folder, grader.versions()) as run:
         runs = {}
         for seed in recipe.seeds:
@@ -49,6 +51,14 @@ def run_study(recipe: Recipe, folder: Path, grader: Grader) -> Run:
         run.write_summary(summary)
         refresh(run, force=True)
         return run
+
+
+def _make_room(recipe: Recipe, seeds: Sequence[int], folder: Path) -> None:
+    """Claiming a seed applies the limits on its checkpoints, which a full disk needs before the study can write."""
+    for seed in seeds:
+        if stored := Run(path := folder / f"seed-{seed}").stored_settings():
+            with recipe.for_seed(seed).keeping_splits(stored).claim(path, {}):
+                pass
 
 
 def _run_seed(recipe: Recipe, seed: int, folder: Path, grader: Grader) -> Run:

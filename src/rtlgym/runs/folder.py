@@ -6,7 +6,7 @@ Whatever a checkpoint's row or a summary stands for is flushed to the device bef
 import json
 import platform
 import shutil
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
@@ -42,12 +42,6 @@ class Checkpoint:
 
     step: int
     path: Path
-
-    def remove(self) -> None:
-        """It first loses its name, so that a half-removed checkpoint is never taken for a whole one."""
-        doomed = self.path.rename(self.path.with_name(f".{self.path.name}.removed"))
-        flush(doomed.parent)
-        shutil.rmtree(doomed, ignore_errors=True)
 
 
 @dataclass(frozen=True)
@@ -123,6 +117,7 @@ class Run:
     def limit_checkpoints(self, count: int | None, chosen: Checkpoint | None = None) -> None:
         """Remove all but the newest `count` and the `chosen` one. Their rows stay, for the CPU time that they hold.
 
+        A save that was cut short goes too: it has no row, and is newer than the last whole checkpoint.
         Links stay too, as does whatever lies outside `checkpoints/` or has another owner than the newest checkpoint.
         """
         folder = self.path / "checkpoints"
@@ -132,11 +127,16 @@ class Run:
         flush(self.checkpoints.path, self.path)
         for unfinished in folder.glob(".checkpoint-*.removed"):
             shutil.rmtree(unfinished, ignore_errors=True)
-        owner = kept[-1].path.stat().st_uid
-        for old in kept[:-count]:
-            ours = old.path.parent == folder and not old.path.is_symlink() and old.path.stat().st_uid == owner
-            if ours and old != chosen:
-                old.remove()
+        newest = kept[-1].path.stat()
+        unlisted = set(folder.glob("checkpoint-*")) - {checkpoint.path for checkpoint in kept}
+        cut_short = [
+            path
+            for path in unlisted
+            if path.name.removeprefix("checkpoint-").isdigit() and path.lstat().st_mtime >= newest.st_mtime
+        ]
+        for path in (*(old.path for old in kept[:-count] if old != chosen), *cut_short):
+            if path.parent == folder and not path.is_symlink() and path.stat().st_uid == newest.st_uid:
+                remove_checkpoint(path)
 
     def cpu_seconds(self) -> float:
         """Of the local training steps that were kept."""
@@ -167,6 +167,13 @@ class Run:
         flush(*(log.path for log in self._logs), self.path)
 
 
+def remove_checkpoint(path: Path) -> None:
+    """It first loses its name, so that a half-removed checkpoint is never taken for a whole one."""
+    doomed = path.rename(path.with_name(f".{path.name}.removed"))
+    flush(doomed.parent)
+    shutil.rmtree(doomed, ignore_errors=True)
+
+
 def model_folder(path: Path) -> Path:
     """As the name of a model, a run folder stands for its last checkpoint, and any other path for itself."""
     run = Run(path)
@@ -187,12 +194,14 @@ def claim(
     free: Collection[str] = (),
     wait: float = 0,
     defaults: Mapping[str, Any] | None = None,
+    tidy: Callable[[Run], None] | None = None,
 ) -> Iterator[Run]:
     """Start or resume the run at `path`, and keep other processes out of it.
 
     A run resumes only under the settings that it began with, except for those named in `free`. A setting that is
     newer than the run must have its value in `defaults`, or be off if it has none there. Another process gets `wait`
-    seconds to leave.
+    seconds to leave. `tidy` runs once the settings are accepted, and before anything is written, since the
+    disk may be full.
     """
     run = Run(path)
     if path.exists() and not path.is_dir():
@@ -215,6 +224,8 @@ def claim(
             _record_new_tools(run, config, tools)
         else:
             config = {"format_version": FORMAT_VERSION, "kind": kind, "versions": _package_versions() | dict(tools)}
+        if tidy:
+            tidy(run)
         _replace(path / "config.json", config | {"settings": settings})
         yield run
 

@@ -85,13 +85,16 @@ def run_stage(plan: Plan, model: Model, folder: Path, grader: Grader, teacher: M
     plan = replace(plan, settings=settings)
     stored = {"model_name": model.name, **asdict(settings), **plan.fingerprints()}
     stored |= {"teacher_model": teacher.name} if teacher else {}
+
+    def tidy(run: Run) -> None:
+        run.rewind()
+        run.limit_checkpoints(settings.keep_checkpoints)
+
     with ExitStack() as stack:
         processes.wait()  # The others have read the folder as it was.
         if processes.is_main:
             tools, defaults = grader.versions(), settings.defaults()
-            stack.enter_context(claim(folder, settings.kind, stored, tools, free, defaults=defaults))
-            run.rewind()
-            run.limit_checkpoints(settings.keep_checkpoints)
+            stack.enter_context(claim(folder, settings.kind, stored, tools, free, defaults=defaults, tidy=tidy))
         processes.wait()
         checkpoint = run.last_checkpoint()
         done = checkpoint.step if checkpoint else 0

@@ -7,7 +7,7 @@ import tinker
 
 from rtlgym.policies.tinker.model import TinkerModel
 from rtlgym.policies.tinker.weights import RemoteWeights, read_weights
-from rtlgym.runs.folder import Checkpoint
+from rtlgym.runs.folder import Checkpoint, remove_checkpoint
 from rtlgym.training.backends.tinker.trainer import RemoteTrainer
 from rtlgym.training.context import TrainingContext
 
@@ -40,7 +40,7 @@ class Checkpoints:
     def _drop_if_only_for_resuming(self, checkpoint: Checkpoint) -> None:
         weights = read_weights(str(checkpoint.path))
         if weights and not weights.sampler_path:
-            checkpoint.remove()
+            remove_checkpoint(checkpoint.path)
             self._model.server.call(lambda: _delete(weights.state_path))
 
 
