@@ -1,11 +1,10 @@
-"""Writing a file or a folder so that no reader sees a part of it, and flushing against a power cut."""
+"""Writing a file so that no reader sees a part of it, and flushing against a power cut."""
 
 import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 # Some file systems cannot flush a folder, and a folder above ours need not be readable.
 _CANNOT_FLUSH = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.EACCES)
@@ -27,16 +26,6 @@ def atomic_write(path: Path, writer: str = "", durable: bool = False) -> Iterato
             flush(path.parent)
     finally:
         draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def atomic_folder(path: Path) -> Iterator[Path]:
-    """A folder to make, which then becomes `path`. Whatever is written beside it is thrown away."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as scratch:
-        yield (draft := Path(scratch, "draft"))
-        draft.replace(path)
 
 
 def flush(*paths: Path) -> None:

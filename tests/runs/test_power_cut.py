@@ -9,6 +9,8 @@ import pytest
 from rtlgym.evaluation.evaluate import evaluate_answers
 from rtlgym.evaluation.settings import EvalSettings
 from rtlgym.runs.folder import Run, claim
+from rtlgym.tools.atomic_folder import atomic_folder
+from rtlgym.tools.install import install_once
 
 
 class Device:
@@ -113,3 +115,19 @@ def test_a_device_that_fails_stops_the_summary_and_one_that_cannot_flush_does_no
     code = errno.EINVAL
     run.write_summary({})
     assert run.summary() == {}
+
+
+def write_weights(folder):
+    (folder / "inner").mkdir(parents=True)
+    (folder / "inner" / "weights").write_text("numbers")
+
+
+def test_an_exported_folder_and_an_installed_tool_are_whole_on_the_device(tmp_path, monkeypatch):
+    device = Device(tmp_path.resolve())
+    monkeypatch.setattr(os, "fsync", device.fsync)
+    with atomic_folder(device.root / "model") as draft:
+        write_weights(draft)
+    assert device.holds(device.root / "model/inner/weights")
+    monkeypatch.setenv("RTLGYM_CACHE", str(tmp_path))
+    device.root = install_once("tool", [], write_weights)
+    assert device.holds(device.root / "inner/weights") and not device.holds(device.root / ".complete")

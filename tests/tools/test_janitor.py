@@ -88,3 +88,20 @@ janitor.job_folder().__enter__()
     done = subprocess.run([sys.executable, "-B", "-c", program], env=env, capture_output=True, text=True)
     assert done.returncode == -9 and "rtlgym-job-" in done.stdout
     eventually(lambda: not any(tmp_path.iterdir()))
+
+
+def test_kill_9_ends_a_module_of_our_own_and_removes_the_draft_of_a_folder(tmp_path):
+    (tmp_path / "sleeper.py").write_text("import time; open('ready', 'w'); time.sleep(100)")
+    program = """
+from pathlib import Path
+from rtlgym.tools.atomic_folder import atomic_folder
+from rtlgym.tools.own_python import run_module
+with atomic_folder(Path("out/model")):
+    run_module(["sleeper"], 100)
+"""
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path) as owner:
+        eventually((tmp_path / "ready").exists)
+        [sleeper] = psutil.Process(owner.pid).children()
+        assert any((tmp_path / "out").iterdir())
+        owner.kill()
+    eventually(lambda: not alive(sleeper) and not any((tmp_path / "out").iterdir()))

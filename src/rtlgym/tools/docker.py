@@ -3,13 +3,13 @@
 import os
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from rtlgym.errors import SetupError
+from rtlgym.tools import janitor
 from rtlgym.tools.limits import MIB, Limits, Outcome, watch
 
 PROJECT_FILE = "compose.yaml"
@@ -50,8 +50,8 @@ def compose(folder: Path, arguments: Sequence[str], seconds: float) -> Outcome:
 
 
 def _works(command: Sequence[str]) -> bool:
-    with tempfile.TemporaryDirectory(prefix="rtlgym-") as folder:
-        return shutil.which(command[0]) is not None and _run(command, Path(folder), 60).ok
+    with janitor.job_folder() as folder:
+        return shutil.which(command[0]) is not None and _run(command, folder, 60).ok
 
 
 def _run(command: Sequence[str], folder: Path, seconds: float) -> Outcome:
@@ -66,4 +66,5 @@ def _run(command: Sequence[str], folder: Path, seconds: float) -> Outcome:
         stderr=subprocess.STDOUT,
         start_new_session=True,
     )
+    janitor.remember(process.pid)
     return watch(process, [_WallLimits(cpu_seconds=seconds, output_bytes=128 * MIB, seconds=seconds)], folder)[0]

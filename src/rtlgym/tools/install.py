@@ -12,6 +12,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+from rtlgym.atomic_write import flush
 from rtlgym.errors import SetupError
 from rtlgym.progress import notice
 
@@ -34,6 +35,7 @@ def install_once(name: str, recipe: Sequence[str], fill: Callable[[Path], None])
             if not marker.exists():
                 shutil.rmtree(folder, ignore_errors=True)
                 fill(folder)
+                flush(*folder.rglob("*"), folder)  # Or a power cut could leave the marker beside empty files.
                 marker.touch()
     return folder
 

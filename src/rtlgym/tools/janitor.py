@@ -32,9 +32,9 @@ _channel: socket.socket | None = None
 
 
 @contextmanager
-def job_folder() -> Iterator[Path]:
+def job_folder(within: Path | None = None) -> Iterator[Path]:
     """A temporary folder that is removed afterwards, whatever ends us."""
-    path = Path(tempfile.gettempdir()).resolve() / f"{_PREFIX}{secrets.token_hex(8)}"
+    path = Path(within or tempfile.gettempdir()).resolve() / f"{_PREFIX}{secrets.token_hex(8)}"
     remember(path)  # Before it exists, since we can be killed between any two lines.
     with ExitStack() as stack:
         try:

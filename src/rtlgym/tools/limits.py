@@ -144,7 +144,7 @@ def watch(process: subprocess.Popen[bytes], steps: Sequence[Limits], folder: Pat
     ]
 
 
-def kill(process: subprocess.Popen[bytes]) -> None:
+def kill(process: subprocess.Popen[bytes] | subprocess.Popen[str]) -> None:
     """End a process that leads its own group, and the group."""
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)

@@ -3,12 +3,12 @@
 import shutil
 from pathlib import Path
 
-from rtlgym.atomic_write import atomic_folder
 from rtlgym.errors import InputError
 from rtlgym.policies.local import open_model
 from rtlgym.policies.tinker import open_tinker
 from rtlgym.policies.tinker.weights import is_on_tinker
 from rtlgym.progress import notice
+from rtlgym.tools.atomic_folder import atomic_folder
 
 
 def export_model(name: str, folder: Path, merge: bool) -> None:

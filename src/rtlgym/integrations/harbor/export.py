@@ -10,13 +10,13 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rtlgym.atomic_write import atomic_folder
 from rtlgym.errors import InputError
 from rtlgym.integrations.harbor.own_wheel import write_own_wheel
 from rtlgym.integrations.packed_problem import pack
 from rtlgym.policies.context_window import encodable
 from rtlgym.problem import CheckKind, Problem
 from rtlgym.progress import notice, progress
+from rtlgym.tools.atomic_folder import atomic_folder
 
 _WORKDIR = "/app"
 _TEMPLATES = Environment(

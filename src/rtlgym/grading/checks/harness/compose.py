@@ -7,7 +7,6 @@ import os
 import posixpath
 import re
 import secrets
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -25,6 +24,7 @@ from rtlgym.grading.context import BrokenProblem, GradingContext
 from rtlgym.grading.simulators.compilation import compile_alone
 from rtlgym.problem import Problem
 from rtlgym.tools import docker
+from rtlgym.tools.janitor import job_folder
 from rtlgym.verdict import Stage, Status, Verdict
 
 SERVICE_SECONDS = 600
@@ -60,8 +60,8 @@ def project(problem: Problem, files: Mapping[str, str]) -> Iterator[Path]:
     contents = {name: _with_images(text) for name, text in problem.hidden.items()}
     compose = _confined(yaml.safe_load(contents[COMPOSE_FILE]))
     contents |= {f"code/{name}": text for name, text in {**problem.context, **files}.items()}
-    with tempfile.TemporaryDirectory(prefix="rtlgym-", ignore_cleanup_errors=True) as root:
-        folder = Path(root, f"rtlgym-{secrets.token_hex(6)}")
+    with job_folder() as root:
+        folder = root / f"rtlgym-{secrets.token_hex(6)}"
         for name in ("code/rundir", "rundir", *(posixpath.dirname(name) for name in contents)):
             (folder / name).mkdir(parents=True, exist_ok=True)
         for name, text in contents.items():
