@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from rtlgym.formats.problems import read_problems
+from rtlgym.grading.settings import GraderSettings
 from rtlgym.problem import DESIGN
 from rtlgym.verilog.ports import elaborate_ports
 from rtlgym.verilog.renaming import rename_units
@@ -54,6 +55,13 @@ def test_no_design_that_ignores_an_input_passes(grader, problems):
     tried += [(name, None) for name in problems]
     verdicts = grader.grade_many((problems[name], ignoring(problems[name], port, 1)) for name, port in tried)
     assert [pair for pair, verdict in zip(tried, verdicts, strict=True) if verdict.passed != (pair[1] is None)] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["RAM", "multi_pipe_4bit", "pulse_detect"])
+def test_a_check_of_the_asynchronous_reset_needs_no_x(grader, problems, name):
+    problem, two_states = problems[name], grader.with_settings(GraderSettings(simulator="verilator"))
+    assert two_states.grade(problem, problem.reference[DESIGN]).passed
 
 
 def test_the_shared_cases_hold(data, grader, problems):

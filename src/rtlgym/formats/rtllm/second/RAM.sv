@@ -15,5 +15,5 @@ always @(posedge clk) begin
   else if (write_en) words[6 * write_addr +: 6] <= write_data;
 end
 always @(sample) if (read_data !== model) fail("read_data is wrong");
-always @(sample_early_reset) if (read_data !== 0 && model !== 'x) fail("the reset is not asynchronous");
+always @(sample_early_reset) if (read_data !== 0) fail("the reset is not asynchronous");
 task run; random_runs(8, 100, 0); endtask

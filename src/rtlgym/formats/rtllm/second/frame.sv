@@ -3,9 +3,10 @@
 {% for setting in settings %}
 module rtlgym_trial_{{ loop.index }} (output reg over = 0, output reg failed = 0);
   {% for name, value in setting.items() %}localparam {{ name }} = {{ value }}; {% endfor %}
-  reg clk = 0, reset = 1, was_reset = 0, idle = 0;
+  reg clk = 0, reset = 1, was_reset = 0, clocked = 0, idle = 0;
   wire reset_n = !reset;
-  // `sample` is left out in a reset's first cycle, since only an asynchronous reset has acted by then.
+  // `sample` is left out in a reset's first cycle, since only an asynchronous reset has acted by then. Neither comes
+  // before the first clock edge: the reset has had no edge either, so a design may still hold anything.
   event drive, sample, sample_early_reset, drained;
 
   function chance(input integer one_in);
@@ -21,9 +22,9 @@ module rtlgym_trial_{{ loop.index }} (output reg over = 0, output reg failed = 0
   task cycle;
     -> drive;
     #20 clk = 0;
-    #45 if (reset && !was_reset) -> sample_early_reset; else -> sample;
+    #45 if (!reset || was_reset) -> sample; else if (clocked) -> sample_early_reset;
     #5 clk = 1;
-    was_reset = reset;
+    {clocked, was_reset} = {1'b1, reset};
     #30;
   endtask
 

@@ -9,7 +9,7 @@ always @(posedge clk) begin
   second <= reset ? 0 : first;
 end
 always @(sample) if (mul_out !== second) fail("mul_out is not the product of two cycles before");
-always @(sample_early_reset) if (mul_out !== 0 && second !== 'x) fail("the reset is not asynchronous");
+always @(sample_early_reset) if (mul_out !== 0) fail("the reset is not asynchronous");
 {% for port in ["mul_a", "mul_b", "mul_out"] %}
 always @(sample) if ($bits(rtlgym_dut.{{ port }}) != $bits({{ port }})) fail("{{ port }} has the wrong width");
 {% endfor %}

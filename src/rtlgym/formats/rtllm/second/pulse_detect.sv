@@ -10,5 +10,5 @@ always @(sample) begin
   registered &= data_out === (past == 3'b010);
   if (!at_once && !registered) fail("data_out is wrong");
 end
-always @(sample_early_reset) if (data_out !== 0 && past !== 'x) fail("the reset is not asynchronous");
+always @(sample_early_reset) if (data_out !== 0) fail("the reset is not asynchronous");
 task run; random_runs(1, 300, 0); random_runs(60, 12, 0); endtask

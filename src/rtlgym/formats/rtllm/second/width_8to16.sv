@@ -13,5 +13,5 @@ always @(sample) begin
   if (valid_out !== is_due || is_due && data_out !== pair) fail("valid_out or data_out is wrong");
   if (reset && data_out !== 0) fail("data_out is not 0 in reset");
 end
-always @(sample_early_reset) if (data_out !== 0 && is_due !== 1'bx) fail("the reset is not asynchronous");
+always @(sample_early_reset) if (data_out !== 0) fail("the reset is not asynchronous");
 task run; random_runs(12, 60, 0); endtask
