@@ -3,6 +3,8 @@ import sys
 from contextlib import nullcontext
 from importlib import import_module
 
+import pytest
+
 from rtlgym.cli.run import run
 
 RECIPE = """\
@@ -15,6 +17,7 @@ stage = [
 """
 
 
+@pytest.mark.slow
 def test_a_recipe_prints_its_figures_and_an_example_and_prints_them_again_once_finished(
     cli, tiny_llama, inverters, tmp_path
 ):

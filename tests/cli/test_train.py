@@ -10,6 +10,7 @@ from rtlgym.runs.folder import Run
 from rtlgym.training.settings import DistillSettings, RlSettings, SftSettings
 
 
+@pytest.mark.slow
 def test_flags_may_be_typed_with_underscores_and_under_cvdps_names(cli, tiny_llama, inverters, tmp_path):
     flags = "--batch_size 1 --group_size 2 --max_tokens 4096 --learning_rate 1e-4 --backend trl --id p1 --id p2"
     result = cli(

@@ -75,6 +75,7 @@ def test_debugging_sets_get_ids_of_their_own(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_the_generation_references_pass(data, grader):
     problems = read_problems(data / "chipbench" / "Verilog Gen")
     verdicts = grader.grade_many((problem, problem.reference[DESIGN]) for problem in problems)

@@ -77,6 +77,7 @@ def test_v1_joins_its_two_files_and_takes_a_body(tmp_path, grader):
         pytest.param("verilog-eval-v1/VerilogEval_Machine.jsonl", 143, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_the_references_pass(data, grader, path, count):
     problems = read_problems(data / path)
     assert len(problems) == count
@@ -91,6 +92,7 @@ def test_the_references_pass(data, grader, path, count):
     # These two are right designs after a stray line that the prompt itself shows. We read that line as prose.
     [pytest.param("gemini", ["Prob123_bugs_addsubz"] * 2, marks=pytest.mark.slow), ("tricky", [])],
 )
+@pytest.mark.slow
 def test_real_and_tricky_answers_get_their_expected_verdicts(data, cli, answers, differing):
     path = data / f"answers/verilog-eval-{answers}.jsonl"
     result = cli("grade", data / "verilog-eval/dataset_spec-to-rtl", path, "--json", "--no-cache")

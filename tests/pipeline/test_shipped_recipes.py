@@ -14,6 +14,7 @@ def test_the_only_other_recipe_is_the_one_that_the_tests_of_tinker_run():
 
 
 @pytest.mark.parametrize("name", LOCAL)
+@pytest.mark.slow
 def test_a_shipped_recipe_runs_to_its_end(name, tiny_model, inverters, tmp_path):
     run = run_small(name, tiny_model(max_position_embeddings=4096), inverters, tmp_path)
     assert list(run.summary()) == ["base", *read_recipe(name).stages]

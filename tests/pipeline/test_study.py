@@ -106,6 +106,7 @@ def test_a_changed_study_is_refused_and_the_first_still_opens(study, tmp_path, g
         run_study(recipe, tmp_path / "run", grader)
 
 
+@pytest.mark.slow
 def test_the_checkpoint_that_is_best_on_validation_is_the_one_that_is_scored(tiny_llama, tmp_path, grader):
     """SFT on a wrong reply undoes what the stage before it taught."""
     wrong = write_inverters(tmp_path / "wrong.jsonl", 4, reference=INVERTER.replace("~a", "a"))

@@ -41,6 +41,7 @@ def test_a_setting_that_names_the_wrong_program_is_refused(doctor):
     assert "RTLGYM_IVERILOG is /bin/sh" in found["iverilog"]["detail"]
 
 
+@pytest.mark.slow
 def test_icarus_installs_and_grades_in_a_folder_with_spaces_and_accents(cli, tmp_path):
     cache, scratch = tmp_path / "my caché", tmp_path / "my tmp"
     cache.mkdir(), scratch.mkdir()

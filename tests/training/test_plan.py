@@ -63,6 +63,7 @@ def test_a_stored_run_keeps_the_split_of_its_seed(tiny_llama, designs, tmp_path,
         train(tiny_llama, replace(settings, split_seed=0), tmp_path / "old", grader)
 
 
+@pytest.mark.slow
 def test_a_stored_recipe_keeps_it_also_for_a_stage_that_has_not_begun(tiny_llama, designs, tmp_path, grader):
     def recipe(**more):
         stage = SftSettings(problems=designs, seed=2, **USUAL, **more)

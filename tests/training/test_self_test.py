@@ -22,6 +22,7 @@ def run(tmp_path):
     return Run(tmp_path / "run")
 
 
+@pytest.mark.slow
 def test_every_path_that_needs_no_gpu_works_and_the_others_say_what_they_need(capsys):
     results = {result.name: result for result in check_training_paths()}
     assert [name for name, result in results.items() if result.ok][:5] == list(results)[:5], results

@@ -37,6 +37,7 @@ def test_every_design_has_a_right_answer_and_a_wrong_one(problems):
     assert {name for name, entry in ANSWERS.items() if entry.get("right") and entry.get("wrong")} == set(problems)
 
 
+@pytest.mark.slow
 def test_all_fifty_references_pass(grader, problems):
     assert len(passing(grader, problems, lambda problem: problem.reference[DESIGN])) == len(problems) == 50
 
