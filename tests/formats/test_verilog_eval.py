@@ -72,9 +72,9 @@ def test_v1_joins_its_two_files_and_takes_a_body(tmp_path, grader):
     ("path", "count"),
     [
         ("verilog-eval/dataset_spec-to-rtl", 156),
-        pytest.param("verilog-eval/dataset_code-complete-iccad2023", 156, marks=pytest.mark.slow),
-        pytest.param("verilog-eval-v1/VerilogEval_Human.jsonl", 156, marks=pytest.mark.slow),
-        pytest.param("verilog-eval-v1/VerilogEval_Machine.jsonl", 143, marks=pytest.mark.slow),
+        ("verilog-eval/dataset_code-complete-iccad2023", 156),
+        ("verilog-eval-v1/VerilogEval_Human.jsonl", 156),
+        ("verilog-eval-v1/VerilogEval_Machine.jsonl", 143),
     ],
 )
 @pytest.mark.slow
@@ -90,7 +90,7 @@ def test_the_references_pass(data, grader, path, count):
 @pytest.mark.parametrize(
     ("answers", "differing"),
     # These two are right designs after a stray line that the prompt itself shows. We read that line as prose.
-    [pytest.param("gemini", ["Prob123_bugs_addsubz"] * 2, marks=pytest.mark.slow), ("tricky", [])],
+    [("gemini", ["Prob123_bugs_addsubz"] * 2), ("tricky", [])],
 )
 @pytest.mark.slow
 def test_real_and_tricky_answers_get_their_expected_verdicts(data, cli, answers, differing):
